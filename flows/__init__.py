@@ -1,0 +1,1 @@
+"""Prefect flows, which only sequence functions of the other packages."""

@@ -1,0 +1,1 @@
+"""The dbt seeds, shipped as package data."""

@@ -1,0 +1,1 @@
+"""Ranked, explained fraud predictions. The commands are functions of `fraudml.api`."""

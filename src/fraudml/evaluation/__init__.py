@@ -1,0 +1,1 @@
+"""Splits, metrics, thresholds, calibration and statistical comparisons."""

@@ -1,0 +1,1 @@
+"""Every estimator, behind one registry."""

@@ -1,0 +1,1 @@
+"""The main job: backtest, choose, fit, score and monitor."""

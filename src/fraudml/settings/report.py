@@ -1,0 +1,9 @@
+"""How results are shown."""
+
+from typing import Literal
+
+from fraudml.settings.base import Section
+
+
+class ReportSettings(Section):
+    language: Literal["en", "zh"] = "en"

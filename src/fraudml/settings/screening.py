@@ -1,0 +1,16 @@
+"""The choices of the main job."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
+from fraudml.settings.base import Section
+
+
+class ScreeningSettings(Section):
+    window: PositiveInt | Literal["auto", "all"] = "auto"
+    """How many of the latest labelled years a fit trains on. `auto` chooses inside each fit."""
+    segments: bool = True
+    """Whether fraud types and industries may get models of their own."""
+    backtest_years: int = Field(6, ge=1)
+    """How many of the latest labelled years the backtest scores."""
