@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -52,6 +53,11 @@ class Samples:
     def features(self) -> list[str]:
         return self.catalog["feature"].to_list()
 
+    @cached_property
+    def firm_codes(self) -> Rows:
+        """Each row's firm as a small integer, in the order of the ids."""
+        return self.keys["firm_id"].rank("dense").to_numpy().astype(np.intp)
+
     def where(self, condition: pl.Expr) -> Rows:
         """The positions of the rows whose keys meet a condition."""
         return np.flatnonzero(self.keys.select(condition.fill_null(False)).to_series().to_numpy())
@@ -63,14 +69,13 @@ class Samples:
         """Rows with an outcome that was not already public when their figures were."""
         return self.where(pl.col("is_fraud").is_not_null() & ~_label_was_public())
 
+    def observed(self, as_of: date) -> Rows:
+        """The evaluable rows whose figures and outcome could be seen on a date."""
+        return self.where(_observed(as_of))
+
     def trainable(self, as_of: date, before_feature_year: int) -> Rows:
         """Rows that a fit made on `as_of`, to score `before_feature_year`, may learn from."""
-        return self.where(
-            (pl.col("observable_on") <= as_of)
-            & (pl.col("known_on") <= as_of)
-            & (pl.col("feature_year") < before_feature_year)
-            & ~_label_was_public()
-        )
+        return self.where(_observed(as_of) & (pl.col("feature_year") < before_feature_year))
 
     def revealed(self, as_of: date) -> NDArray[np.bool_]:
         """For every row, its label as it stood on a date."""
@@ -94,3 +99,7 @@ class Samples:
 
 def _label_was_public() -> pl.Expr:
     return (pl.col("revealed_on") <= pl.col("known_on")).fill_null(False)
+
+
+def _observed(as_of: date) -> pl.Expr:
+    return (pl.col("observable_on") <= as_of) & (pl.col("known_on") <= as_of) & ~_label_was_public()
