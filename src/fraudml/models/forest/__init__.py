@@ -1,0 +1,1 @@
+"""A random forest on binned columns, compiled with numba."""
