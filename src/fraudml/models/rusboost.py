@@ -1,0 +1,45 @@
+"""RUSBoost that does not give up at its first unlucky sample."""
+
+from contextlib import suppress
+from typing import Any, Self
+
+from imblearn.ensemble import RUSBoostClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from fraudml.errors import FraudmlError
+from fraudml.models.base import Labels, Scores
+from fraudml.models.preprocessing import Matrix
+
+_DRAWS_PER_ROUND = 20
+
+
+class RusBoost(RUSBoostClassifier):
+    """Boosting on undersampled rows. `n_trees_kept_` is how many rounds it lasted.
+
+    imbalanced-learn stops silently at the first tree that is no better than chance, which with
+    few frauds is often the first or second. Here such a round draws its rows again.
+    """
+
+    def fit(self, X: Matrix, y: Labels, sample_weight: Scores | None = None) -> Self:
+        super().fit(X, y, sample_weight)
+        self.n_trees_kept_ = len(self.estimators_)
+        if not self.n_trees_kept_:
+            raise FraudmlError("RUSBoost found no tree better than chance. Choose another model.")
+        # Scoring needs neither, and they would triple the stored model.
+        del self.samplers_, self.pipelines_, self.base_sampler_
+        return self
+
+    def _validate_estimator(self) -> None:
+        super()._validate_estimator()
+        if self.estimator is None:
+            # The trees of Bao et al. (2020). The library's stumps stop within three rounds.
+            self.estimator_ = DecisionTreeClassifier(min_samples_leaf=5)
+
+    def _boost(self, *round_: Any) -> tuple[Any, Any, Any]:
+        for _ in range(_DRAWS_PER_ROUND):
+            # A useless first tree raises; a useless later one returns no weights.
+            with suppress(ValueError):
+                outcome = super()._boost(*round_)
+                if outcome[0] is not None:
+                    return outcome
+        return None, None, None

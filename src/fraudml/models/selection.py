@@ -1,0 +1,83 @@
+"""Feature selectors, fitted on training rows like any other step."""
+
+import math
+
+import numpy as np
+
+from fraudml.models.base import Labels, Scores
+from fraudml.models.preprocessing import Matrix, Preprocessor, Selector, column_quantiles
+
+VOTERS = ("logistic", "forest", "gbdt", "tree", "xgboost")
+
+
+class FeatureVote(Selector):
+    """Five models each name their top `share` of the columns; a column needs `min_votes`.
+
+    `ballots_` has a row for each of `VOTERS`. If no column has enough votes, the most voted stay.
+    """
+
+    def __init__(self, share: float = 0.25, min_votes: int = 4, random_state: int = 0) -> None:
+        self.share = share
+        self.min_votes = min_votes
+        self.random_state = random_state
+
+    def _learn(self, X: Matrix, y: Labels) -> None:
+        importances = self._importances(Preprocessor("zscore").fit_transform(X), y)
+        ranks = np.argsort(-importances, axis=1, kind="stable").argsort(axis=1)
+        # A small tree uses fewer columns than it may name, and has no view on the rest.
+        self.ballots_ = (ranks < math.ceil(self.share * X.shape[1])) & (importances > 0)
+        self.votes_ = self.ballots_.sum(axis=0)
+        self.sources_ = np.flatnonzero(self.votes_ >= min(self.min_votes, self.votes_.max()))
+
+    def _importances(self, X: Matrix, y: Labels) -> Scores:
+        from sklearn.ensemble import GradientBoostingClassifier
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.tree import DecisionTreeClassifier
+        from xgboost import XGBClassifier
+
+        from fraudml.models.forest import ForestClassifier
+
+        seed = self.random_state
+        trees = [
+            ForestClassifier(n_estimators=100, random_state=seed),
+            # The histogram booster has no Gini importances; sampling columns keeps this one quick.
+            GradientBoostingClassifier(max_features="sqrt", random_state=seed),
+            DecisionTreeClassifier(max_depth=25, random_state=seed),
+            XGBClassifier(importance_type="weight", max_bin=64, random_state=seed),
+        ]
+        weights = np.abs(LogisticRegression(max_iter=200).fit(X, y).coef_[0])
+        return np.array([weights, *(model.fit(X, y).feature_importances_ for model in trees)])
+
+
+class InformationValue(Selector):
+    """Keeps up to `max_features` columns whose information value, `values_`, reaches `threshold`.
+
+    Each column is cut at quantiles into `n_bins`, with one more for its gaps. If none reaches the
+    threshold, the best stays.
+    """
+
+    def __init__(self, threshold: float = 0.02, max_features: int = 22, n_bins: int = 5) -> None:
+        self.threshold = threshold
+        self.max_features = max_features
+        self.n_bins = n_bins
+
+    def _learn(self, X: Matrix, y: Labels) -> None:
+        edges = column_quantiles(X, np.linspace(0, 1, self.n_bins + 1)[1:-1]).T
+        labels = np.asarray(y, dtype=np.intp)
+        self.values_ = np.array([_value(*pair, labels) for pair in zip(X.T, edges, strict=True)])
+        best = np.argsort(-self.values_, kind="stable")[: self.max_features]
+        self.sources_ = np.sort(best[self.values_[best] >= min(self.threshold, self.values_.max())])
+
+
+def _value(column: Matrix, edges: Scores, y: Labels) -> float:
+    # A value on an edge has a bin of its own only if it fills a quantile, as in a flag.
+    repeated = edges[1:][edges[1:] == edges[:-1]]
+    cuts = np.unique(np.concatenate([edges, np.nextafter(repeated, -np.inf)]))
+    bins = np.where(np.isnan(column), len(cuts) + 1, np.searchsorted(cuts, column))
+    counts = np.bincount(2 * bins + y, minlength=2 * len(cuts) + 4).reshape(-1, 2)
+    counts = counts[counts.any(axis=1)]
+    # One more fraud and one more clean firm, spread as the rows are, keep the logarithm finite
+    # without making a small bin look informative.
+    smoothed = counts + counts.sum(axis=1, keepdims=True) / len(y)
+    clean, fraud = (smoothed / smoothed.sum(axis=0)).T
+    return float(((fraud - clean) * np.log(fraud / clean)).sum())
