@@ -89,7 +89,9 @@ def _write_sheets(sheets: Mapping[str, pl.DataFrame], path: Path) -> None:
 
 def _fit_for_excel(frame: pl.DataFrame) -> pl.DataFrame:
     frame = _representable(frame, _EXCEL_FIRST_YEAR)
-    longest = max((text.str.len_chars().max() or 0 for text in frame.select(cs.string())), default=0)
+    longest = max(
+        (text.str.len_chars().max() or 0 for text in frame.select(cs.string())), default=0
+    )
     if frame.height > _EXCEL_ROWS or frame.width > _EXCEL_COLUMNS or longest > _EXCEL_CHARACTERS:
         raise FraudmlError(
             f"A sheet holds {_EXCEL_ROWS:,} rows, {_EXCEL_COLUMNS:,} columns and "
