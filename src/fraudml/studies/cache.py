@@ -1,0 +1,80 @@
+"""Finished jobs on disk, each named by everything that its result depends on."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any, get_type_hints
+from zipfile import BadZipFile
+
+import joblib
+import numpy as np
+
+from fraudml import samples as samples_module
+from fraudml.samples import Samples
+
+_PACKAGES = ("evaluation", "explain", "models", "studies")
+_LIBRARIES = (
+    "imbalanced-learn",
+    "keras",
+    "numba",
+    "numpy",
+    "polars",
+    "scikit-learn",
+    "scipy",
+    "shap",
+    "xgboost",
+    "xgboost-cpu",
+)
+
+
+@cache
+def code_digest() -> str:
+    """A hash of the code and the library versions that a fit goes through."""
+    root = Path(samples_module.__file__).parent
+    files = [root / "samples.py"]
+    files += [file for name in _PACKAGES for file in sorted((root / name).rglob("*.py"))]
+    versions = {found.version for name in _LIBRARIES for found in distributions(name=name)}
+    return joblib.hash(([file.read_text(encoding="utf-8") for file in files], versions))
+
+
+def samples_digest(samples: Samples) -> str:
+    frames = (samples.keys, samples.catalog, samples.labels.sort(samples.labels.columns))
+    return joblib.hash((samples.X, samples.lag, [frame.hash_rows().to_numpy() for frame in frames]))
+
+
+@dataclass
+class FitCache:
+    """Results are flat dataclasses, kept as plain arrays so that loading one runs no code."""
+
+    folder: Path
+    _used: set[Path] = field(default_factory=set)
+
+    def path(self, work: Callable[..., Any], job: object, digest: str) -> Path:
+        key = joblib.hash((code_digest(), digest, work.__module__, work.__qualname__, job))
+        path = self.folder / f"{key}.npz"
+        self._used.add(path)
+        return path
+
+    def read(self, path: Path, work: Callable[..., Any]) -> Any | None:
+        """The result, or None where the job has not been done or a power cut tore its file."""
+        try:
+            with path.open("rb") as file, np.load(file) as stored:
+                values = {name: a if a.ndim else a.item() for name, a in stored.items()}
+        except (FileNotFoundError, BadZipFile, EOFError, ValueError):
+            return None
+        return get_type_hints(work)["return"](**values)
+
+    def write(self, path: Path, result: object) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        pending = path.with_suffix(f".{os.getpid()}.tmp")
+        with pending.open("wb") as file:
+            np.savez(file, allow_pickle=False, **vars(result))
+        pending.replace(path)
+
+    def drop_unused(self) -> None:
+        """Delete the results of other data, settings or code."""
+        for path in set(self.folder.glob("*.npz")) - self._used:
+            path.unlink(missing_ok=True)

@@ -1,0 +1,119 @@
+"""Metrics of a study's predictions, and the section that sets the two validations side by side."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import polars as pl
+
+from fraudml.evaluation.intervals import metric_table
+from fraudml.evaluation.maturity import MATURE, Maturity
+from fraudml.report.paper import Chart, Figure, Section, Table
+from fraudml.studies.lab import Lab
+from fraudml.studies.scored import PAPER_SPLIT, Scored
+
+_SLICES = {"all": pl.lit(True), "no_earlier_fraud": pl.col("earlier_fraud_on").is_null()}
+_VALIDATIONS = {
+    PAPER_SPLIT: "paper's split",
+    "later_years": "out of time",
+    "grouped_folds": "held-out firms",
+}
+_OUT_OF_TIME = (
+    "Out of time, each year is scored by a model fitted on the day that its reports were due, on "
+    "the frauds announced by then, with parameters, threshold and calibration chosen inside that "
+    "fit. The figure is the mean over the years. This is the one to expect in use."
+)
+_GROUPED = (
+    "There are too few labelled years to test on later ones, so the comparison is with folds that "
+    "keep each firm whole. That says less about next year than an out-of-time result would."
+)
+
+
+def measure(lab: Lab, scored: Sequence[Scored]) -> pl.DataFrame:
+    """The rows of `results.metrics`, with the position in `scored` as `model`."""
+    maturity = Maturity.estimate(lab.samples, lab.as_of)
+    tables = []
+    for position, model in enumerate(scored):
+        years = model.predictions["target_year"].unique()
+        young = years.filter(maturity.of_years(years) < MATURE).to_list()
+        immature = pl.col("target_year").is_in(young).fill_null(bool(young))
+        for name, condition in _SLICES.items():
+            rows = model.predictions.filter(condition)
+            if not rows.is_empty():
+                tables.append(
+                    _metrics(rows, by_year=model.validation == "later_years").with_columns(
+                        model=position,
+                        name=pl.lit(model.name),
+                        target=pl.lit(model.target),
+                        validation=pl.lit(model.validation),
+                        slice=pl.lit(name),
+                        is_immature=immature,
+                    )
+                )
+    return pl.concat(tables)
+
+
+def _metrics(rows: pl.DataFrame, by_year: bool) -> pl.DataFrame:
+    if by_year:
+        return metric_table(rows)
+    pooled = metric_table(rows.with_columns(target_year=0))
+    return pooled.filter(pl.col("target_year").is_null())
+
+
+def headline(metrics: pl.DataFrame, slice_name: str = "all") -> pl.DataFrame:
+    """One row per general model and validation."""
+    overall = metrics.filter(pl.col("target_year").is_null(), slice=slice_name, target="fraud")
+    return (
+        overall.filter(metric="auroc")
+        .join(
+            overall.filter(metric="auprc").select("model", auprc="value"),
+            on="model",
+            maintain_order="left",
+        )
+        .sort(pl.col("model").min().over("name"), pl.col("validation") != PAPER_SPLIT)
+        .select(
+            pl.col("name").alias("model"),
+            pl.col("validation").replace(_VALIDATIONS),
+            pl.col("value").alias("auroc"),
+            *("low", "high", "auprc", "n", "n_fraud", "is_immature"),
+        )
+    )
+
+
+def side_by_side(metrics: pl.DataFrame) -> Section:
+    headings = {"low": "95% from", "high": "95% to", "is_immature": "Immature"}
+    note = (
+        "Intervals resample firms. Immature: a tested year has had under 80% of its frauds "
+        "announced, so some firms that count as clean are not."
+    )
+    everyone = headline(metrics)
+    return Section(
+        "The paper's split beside the time rules",
+        [
+            "The paper's split trains on every label known today, including frauds that were "
+            "announced only after the tested reports came out.",
+            _GROUPED if "grouped_folds" in metrics["validation"] else _OUT_OF_TIME,
+            Figure("validations", "AUROC with its 95% interval", _intervals(everyone)),
+            Table("validations", "All firms", everyone, note, headings),
+            Table(
+                "validations_first_frauds",
+                "Firms with no earlier fraud year",
+                headline(metrics, "no_earlier_fraud"),
+                note,
+                headings,
+            ),
+        ],
+    )
+
+
+def _intervals(rows: pl.DataFrame) -> Chart:
+    order = list(rows["validation"].unique(maintain_order=True))
+    base = alt.Chart(rows.drop_nulls("auroc"), width=520, height=alt.Step(14)).encode(
+        alt.Y("model:N", title=None, sort=None, axis=alt.Axis(labelLimit=260)),
+        alt.YOffset("validation:N", sort=order),
+        alt.Color("validation:N", title=None, sort=order),
+    )
+    scale = alt.Scale(zero=False)
+    spans = base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", scale=scale), alt.X2("high"))
+    points = base.mark_circle(size=70, opacity=1).encode(alt.X("auroc:Q", title="AUROC"))
+    chance = alt.Chart(pl.DataFrame({"auroc": [0.5]})).mark_rule(color="#9aa3af", strokeDash=[4, 4])
+    return spans + points + chance.encode(x="auroc:Q")

@@ -1,0 +1,42 @@
+"""A study's models under the time rules, to set beside the paper's own split."""
+
+from collections.abc import Sequence
+
+from fraudml.evaluation.splits import later_years
+from fraudml.studies.comparison import compare
+from fraudml.studies.holdouts import Holdout, firm_folds
+from fraudml.studies.lab import Lab
+from fraudml.studies.scored import Scored
+from fraudml.studies.search import Candidate, Search
+
+
+def honest_holdouts(lab: Lab, years: int) -> tuple[str, dict[str, Holdout]]:
+    """The validation's name and its holdouts by title: later years, else folds of whole firms."""
+    if splits := later_years(lab.samples, lab.as_of, years):
+        return "later_years", {
+            f"Out of time, {split.feature_year + lab.samples.lag}": Holdout(
+                split.train, split.train_labels, split.test, split.test_labels, split.as_of
+            )
+            for split in splits
+        }
+    rows = lab.rows
+    folds = firm_folds(lab.samples, rows, lab.y[rows], lab.pick(3, 3, 5), lab.seed)
+    return "grouped_folds", {
+        f"Held-out firms, fold {number}": Holdout.of(lab, rows[train], rows[test])
+        for number, (train, test) in enumerate(folds, start=1)
+    }
+
+
+def out_of_time(
+    lab: Lab, candidates: Sequence[Candidate], search: Search, years: int = 2
+) -> list[Scored]:
+    """Parameters, threshold and calibration are chosen again inside each year's training rows."""
+    validation, holdouts = honest_holdouts(lab, years)
+    parts = [
+        scored
+        for title, holdout in holdouts.items()
+        for scored in compare(lab, title, candidates, holdout, search).scored(lab, validation)
+    ]
+    by_model = [[part for part in parts if part.name == c.name] for c in candidates]
+    # A model that failed in one year would be compared on other rows than the rest.
+    return [Scored.joined(own) for own in by_model if len(own) == len(holdouts)]
