@@ -18,6 +18,8 @@ ENOUGH_HELD_OUT = 100
 
 def ranking_score(model: Any, X: Matrix) -> Values:
     """The score that firms are ranked by, before calibration."""
+    if hasattr(model, "decision_function"):
+        return np.asarray(model.decision_function(X), dtype=float)
     return np.asarray(model.predict_proba(X)[:, 1], dtype=float)
 
 

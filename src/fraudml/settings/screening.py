@@ -12,5 +12,5 @@ class ScreeningSettings(Section):
     """How many of the latest labelled years a fit trains on. `auto` chooses inside each fit."""
     segments: bool = True
     """Whether fraud types and industries may get models of their own."""
-    backtest_years: int = Field(6, ge=1)
+    backtest_years: int = Field(8, ge=1)
     """How many of the latest labelled years the backtest scores."""

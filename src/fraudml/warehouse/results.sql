@@ -38,7 +38,8 @@ create table results.metrics (
 );
 
 create table results.contributions (
-    run_id varchar not null, model_id varchar not null, firm_id varchar not null,
+    run_id varchar not null, model_id varchar not null, dataset varchar not null,
+    firm_id varchar not null,
     feature varchar not null, category varchar, contribution double, value double,
     peer_percentile double, reason varchar, reason_zh varchar
 );
@@ -89,7 +90,7 @@ left join results.champions as champions on fits.model_id = champions.model_id;
 create view results.reasons as
 select
     live.run_id, live.model_id, live.dataset, live.target, live.firm_id, live.target_year,
-    parts.* exclude (run_id, model_id, firm_id)
+    parts.* exclude (run_id, model_id, dataset, firm_id)
 from results.predictions as live
 inner join results.contributions as parts
     on

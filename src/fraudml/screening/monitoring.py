@@ -1,0 +1,101 @@
+"""What has moved since the last run, and how earlier watchlists have fared."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fraudml.evaluation.maturity import MATURE, Maturity
+from fraudml.evaluation.metrics import ranking_metrics, top_count
+from fraudml.samples import Samples
+from fraudml.screening.training import FRAUD
+from fraudml.screening.watchlist import Watchlist
+
+TOP_PERCENT = 5
+SCORE = "(score)"
+
+
+def stability_index(before: NDArray[np.floating], now: NDArray[np.floating]) -> float:
+    """The population stability index over the earlier deciles, with a bin for missing values."""
+    known = np.sort(before[~np.isnan(before)])
+    deciles = np.unique(known[np.arange(1, 10) * len(known) // 10]) if len(known) else known
+
+    def shares(values: NDArray[np.floating]) -> NDArray[np.float64]:
+        # A value that is itself a decile gets its own bin, so that flags and counts are told apart.
+        bins = np.searchsorted(deciles, values) + np.searchsorted(deciles, values, side="right")
+        bins = np.where(np.isnan(values), 2 * len(deciles) + 1, bins)
+        return np.maximum(np.bincount(bins, minlength=2 * len(deciles) + 2) / len(values), 1e-3)
+
+    earlier, later = shares(before), shares(now)
+    return float(((later - earlier) * np.log(later / earlier)).sum())
+
+
+def drift(samples: Samples, watchlist: Watchlist, earlier_probabilities: pl.Series) -> pl.DataFrame:
+    """Features against the year before's reports, and the score against the earlier scores."""
+    firms = watchlist.firms
+    year, as_of = firms.keys["feature_year"].min(), watchlist.predictions["as_of"][0]
+    year_before = (pl.col("feature_year") + 1 == year) & (pl.col("known_on") <= as_of)
+    columns = (np.ascontiguousarray(X.T) for X in (samples.X[samples.where(year_before)], firms.X))
+    scores = watchlist.predictions.filter(target=FRAUD)["probability"]
+    pairs = [
+        *zip(firms.features, *columns, strict=True),
+        (SCORE, earlier_probabilities.to_numpy(), scores.to_numpy()),
+    ]
+    rows = [
+        (name, stability_index(before, now), np.isnan(before).mean(), np.isnan(now).mean())
+        for name, before, now in pairs
+        if len(before)
+    ]
+    return pl.DataFrame(rows, ["feature", "psi", "missing_before", "missing_now"], orient="row")
+
+
+def movers(now: pl.DataFrame, previous: pl.DataFrame) -> pl.DataFrame:
+    """Firms that entered or left the top of the general watchlist."""
+    now, previous = (frame.filter(target=FRAUD) for frame in (now, previous))
+    is_top, was_top = (
+        (pl.col(rank) <= top_count(len(frame), TOP_PERCENT).item()).fill_null(False)
+        for rank, frame in (("rank", now), ("previous_rank", previous))
+    )
+    earlier = previous.select("firm_id", earlier_name="firm_name", previous_rank="rank")
+    return (
+        now.select("firm_id", "firm_name", "rank")
+        .join(earlier, on="firm_id", how="full", coalesce=True)
+        .filter(is_top != was_top, len(previous) > 0)
+        .select(
+            "firm_id",
+            pl.coalesce("firm_name", "earlier_name"),
+            "rank",
+            "previous_rank",
+            movement=pl.when(is_top).then(pl.lit("entered")).otherwise(pl.lit("left")),
+        )
+        .sort("movement", "rank", "firm_id")
+    )
+
+
+def live_outcomes(earlier: pl.DataFrame, samples: Samples, as_of: date) -> pl.DataFrame:
+    """Each earlier watchlist against the announcements made between its date and `as_of`."""
+    facts = samples.keys[samples.observed(as_of)].select("firm_id", "target_year", "revealed_on")
+    rows = (
+        earlier.join(facts, on=["firm_id", "target_year"])
+        .filter((pl.col("revealed_on") > pl.col("as_of")).fill_null(True))
+        .with_columns(is_fraud=(pl.col("revealed_on") <= as_of).fill_null(False))
+        .sort("as_of", "scored_run_id", "target_year")
+    )
+    maturity = Maturity.estimate(samples, as_of)
+    outcomes = []
+    for part in rows.partition_by("scored_run_id", "target_year"):
+        metrics = ranking_metrics(part["is_fraud"], part["probability"])
+        n_top = top_count(len(part), TOP_PERCENT).item()
+        outcomes.append(
+            part.select("scored_run_id", "as_of", "target_year").row(0, named=True)
+            | {
+                "n": len(part),
+                "n_fraud": part["is_fraud"].sum(),
+                "n_top": n_top,
+                "n_top_fraud": int(metrics[f"precision_at_{TOP_PERCENT}"] * n_top + 1e-9),
+                "auroc": metrics["auroc"],
+                "is_immature": maturity.of_years(part["target_year"][:1]).item() < MATURE,
+            }
+        )
+    return pl.DataFrame(outcomes).fill_nan(None)

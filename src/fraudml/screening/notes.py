@@ -1,0 +1,64 @@
+"""What a run has to say about its own results, in English and Chinese."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from fraudml.screening.backtest import Backtest
+from fraudml.screening.gate import Verdict
+
+
+class Note(NamedTuple):
+    note: str
+    note_zh: str
+
+
+def on_backtest(test: Backtest) -> list[Note]:
+    notes = []
+    if test.validation == "grouped_folds":
+        notes.append(
+            Note(
+                "Too few years have enough known frauds to test on later ones, so the metrics "
+                "come from folds grouped by firm. They can overstate how a forecast will do.",
+                "已知舞弊足够的年度太少，无法用后续年度检验，因此指标来自按公司分组的交叉验证，"
+                "可能高估实际预测效果。",
+            )
+        )
+    if test.live and test.live.validation == "grouped_folds":
+        notes.append(
+            Note(
+                "There is no earlier year to learn from, so each firm is scored by a model "
+                "fitted on other firms of the same years.",
+                "没有更早的年度可供学习，因此每家公司由基于同期其他公司拟合的模型评分。",
+            )
+        )
+    years = test.metrics.filter(pl.col("is_immature"))["target_year"].drop_nulls().unique().sort()
+    if len(years):
+        listed = ", ".join(map(str, years))
+        notes.append(
+            Note(
+                f"Immature years, whose frauds are likely under 80% announced: {listed}.",
+                f"以下年度的舞弊预计披露不足 80%，结果尚未成熟：{listed}。",
+            )
+        )
+    return notes
+
+
+def on_refusal(verdict: Verdict, scored_by_champion: str | None) -> Note:
+    scorer, scorer_zh = (
+        (f"The champion {scored_by_champion}", f"现任模型 {scored_by_champion} ")
+        if scored_by_champion
+        else ("The new model", "新模型")
+    )
+    return Note(
+        f"The new model was not promoted: {verdict.reason}. {scorer} made this run's watchlist.",
+        f"新模型未获采用：{verdict.reason_zh}。本次名单由{scorer_zh}生成。",
+    )
+
+
+def on_lost_features(lost: list[str]) -> Note:
+    return Note(
+        f"{len(lost)} of the champion's features, such as {lost[0]}, are no longer in the "
+        "warehouse and count as missing.",
+        f"现任模型的 {len(lost)} 个特征（如 {lost[0]}）已不在仓库中，按缺失处理。",
+    )

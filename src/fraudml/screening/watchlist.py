@@ -1,0 +1,79 @@
+"""Scores the current reports and explains each score."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from fraudml.errors import FraudmlError
+from fraudml.explain import shap_values
+from fraudml.explain.reasons import Standing, reasons, top_reasons
+from fraudml.samples import Samples
+from fraudml.screening.backtest import ranked
+from fraudml.screening.screener import Screener, current_reports, inputs, newest_year
+
+_BACKGROUND_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Watchlist:
+    firms: Samples
+    predictions: pl.DataFrame
+    contributions: pl.DataFrame
+    """Keyed by `firm_id` and `trained_on`, the target of the estimator that gave the score."""
+
+
+def reports_to_score(samples: Samples, as_of: date) -> Samples:
+    year = newest_year(samples, as_of)
+    if year is None:
+        raise FraudmlError(
+            f"{samples.dataset} has no annual report that was due by {as_of}. Choose a later date."
+        )
+    return current_reports(samples, as_of, year)
+
+
+def make_watchlist(screener: Screener, samples: Samples, as_of: date) -> Watchlist:
+    firms = reports_to_score(samples, as_of)
+    with threadpool_limits(1, user_api="blas"):
+        scored = ranked(screener.score(firms))
+        parts = _contributions(screener, firms)
+    by = ("trained_on", "firm_id")
+    sanctioned = samples.labels.filter(pl.col("revealed_on") <= as_of)["firm_id"]
+    keys = firms.keys.select(
+        "firm_id",
+        "firm_name",
+        "industry",
+        "feature_year",
+        "target_year",
+        row=pl.int_range(pl.len()),
+        already_sanctioned=pl.col("firm_id").is_in(sanctioned.implode()),
+    )
+    predictions = (
+        scored.drop("score", "flagged")
+        .join(keys, on="row", maintain_order="left")
+        # The stored score is on the scale of its reasons, which for some models is the log-odds.
+        .join(_totals(parts, by), on=by, how="left", maintain_order="left")
+        .join(top_reasons(parts, *by), on=by, how="left", maintain_order="left")
+        .with_columns(pl.col("score").fill_null(0), as_of=as_of)
+        .drop("row")
+    )
+    return Watchlist(firms, predictions, parts)
+
+
+def _totals(parts: pl.DataFrame, by: tuple[str, ...]) -> pl.DataFrame:
+    return parts.group_by(by).agg(score=pl.col("contribution").sum().round(9))
+
+
+def _contributions(screener: Screener, firms: Samples) -> pl.DataFrame:
+    standing = Standing(firms)
+    typical = np.arange(0, len(firms.keys), 1 + len(firms.keys) // _BACKGROUND_ROWS)
+    parts = []
+    for route, by_target in screener.assignments(firms.keys):
+        rows = np.unique(np.concatenate(list(by_target.values())))
+        X, background = (inputs(firms, chosen, route.features) for chosen in (rows, typical))
+        found = shap_values(route.estimator, X, background=background)
+        part = reasons(standing, rows, route.features, found.values, found.base)
+        parts.append(part.with_columns(trained_on=pl.lit(route.target)))
+    return pl.concat(parts)
