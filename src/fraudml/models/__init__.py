@@ -1,22 +1,18 @@
 """Every estimator, behind one registry."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from fraudml.models.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from fraudml.models.forest.binning import Binned
     from fraudml.models.forest.classifier import ForestClassifier
+    from fraudml.models.probit import BayesianProbit
 
-__all__ = ["Binned", "ForestClassifier"]
-
-# Imported on first use: numba and scikit-learn take over a second to load.
-_EXPORTS = {
-    "Binned": "forest.binning",
-    "ForestClassifier": "forest.classifier",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _EXPORTS:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+__all__ = ["BayesianProbit", "Binned", "ForestClassifier"]
+__getattr__ = lazy_exports(
+    __name__,
+    BayesianProbit="probit",
+    Binned="forest.binning",
+    ForestClassifier="forest.classifier",
+)

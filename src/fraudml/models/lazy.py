@@ -1,0 +1,16 @@
+"""Exports that load on first use: numba and scikit-learn take over a second to import."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+
+def lazy_exports(package: str, **modules: str) -> Callable[[str], Any]:
+    """A package's `__getattr__`, given the submodule that defines each name."""
+
+    def load(name: str) -> Any:
+        if name not in modules:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return getattr(import_module(f"{package}.{modules[name]}"), name)
+
+    return load
