@@ -1,6 +1,5 @@
 name: fraudml
 profile: fraudml
-require-dbt-version: ">=1.11"
 
 seed-paths: [../seeds]
 
@@ -12,6 +11,9 @@ packages-install-path: >-
 flags:
   send_anonymous_usage_stats: false
 
+on-run-start: "{{ begin_build() }}"
+on-run-end: "{{ end_build(results) }}"
+
 models:
   +materialized: table
   +persist_docs:
@@ -21,6 +23,9 @@ models:
     +schema: intermediate
     staging:
       +materialized: ephemeral
+    intermediate:
+      vendors:
+        +materialized: ephemeral
     marts:
       +schema: marts
     audit:
@@ -32,3 +37,7 @@ seeds:
   +persist_docs:
     relation: true
     columns: true
+  fraudml:
+    # Read by fraudml.extracts, before dbt has any rows.
+    headers:
+      +enabled: false

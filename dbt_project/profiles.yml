@@ -18,3 +18,7 @@ fraudml:
       plugins:
         - module: fraudml.extracts.plugin
           alias: extracts
+        - module: fraudml.warehouse.plugin
+          alias: project
+          config:
+            warehouse: "{{ env_var('FRAUDML_WAREHOUSE', '../warehouse') }}"

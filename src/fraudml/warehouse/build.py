@@ -1,0 +1,105 @@
+"""Extracts to marts, through dbt."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import IO, cast
+
+import duckdb
+
+from fraudml.errors import FraudmlError
+from fraudml.extracts.fingerprint import fingerprint
+from fraudml.home import Home
+from fraudml.settings import Settings
+from fraudml.warehouse.database import Database
+from fraudml.warehouse.project import PROJECT, project_digest
+
+
+def marts_are_current(db: Database, home: Home, folder: Path, settings: Settings) -> bool:
+    """Whether a build would leave the marts as they are."""
+    try:
+        recorded = db.connection.execute(
+            """
+            select extracts_digest, project_digest
+            from audit.build
+            where relations <@ (
+                select list(table_schema || '.' || table_name) from information_schema.tables
+            )
+            """
+        ).fetchone()
+    except duckdb.CatalogException:
+        return False
+    return recorded == (fingerprint(folder, settings).digest, project_digest(home))
+
+
+def build_marts(home: Home, database: Path, folder: Path, settings: Settings) -> None:
+    """Build the marts into a file that no process has open."""
+    work = home.cache / "dbt"
+    work.mkdir(parents=True, exist_ok=True)
+    (work / "run_results.json").unlink(missing_ok=True)
+    with _start_dbt(home, database, folder, settings, work) as dbt:
+        try:
+            # dbt takes seconds to start, so the files are read meanwhile, into the plugin's cache.
+            from fraudml.extracts.store import prepare
+
+            prepare(home, folder, settings)
+            output = cast(IO[str], dbt.stdout).read()
+            dbt.wait()
+        finally:
+            dbt.kill()
+    if dbt.returncode != 0:
+        raise FraudmlError(_explain(work, output))
+
+
+def _start_dbt(
+    home: Home, database: Path, folder: Path, settings: Settings, work: Path
+) -> subprocess.Popen[str]:
+    # A process of its own, because dbt keeps the file locked after it returns.
+    command = [sys.executable, "-P", "-m", "fraudml.warehouse.dbt_process", "build"]
+    command += ["--exclude-resource-type", "unit_test", "--fail-fast", "--quiet", "--no-use-colors"]
+    # The user's DBT_ variables are meant for other projects.
+    environment = {name: text for name, text in os.environ.items() if not name.startswith("DBT_")}
+    environment |= {
+        "DBT_PROJECT_DIR": str(PROJECT),
+        "DBT_PROFILES_DIR": str(PROJECT),
+        "DBT_TARGET_PATH": str(work),
+        "DBT_LOG_PATH": str(work),
+        "DBT_LOG_LEVEL_FILE": "info",
+        "FRAUDML_WAREHOUSE": str(home.folder),
+        "FRAUDML_DATABASE": str(database.resolve()),
+        "FRAUDML_EXTRACTS": str(folder.resolve()),
+        "FRAUDML_SETTINGS": settings.model_dump_json(),
+        "PYTHONUTF8": "1",
+    }
+    return subprocess.Popen(
+        command,
+        cwd=work,
+        env=environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def _explain(work: Path, output: str) -> str:
+    if refusal := re.search("<refusal>(.*?)</refusal>", output, re.DOTALL):
+        return refusal[1]
+    return f"The build failed. {_first_failure(work) or output.strip()}\nSee {work / 'dbt.log'}."
+
+
+def _first_failure(work: Path) -> str | None:
+    results = work / "run_results.json"
+    if not results.exists():
+        return None
+    for result in json.loads(results.read_bytes())["results"]:
+        name = result["unique_id"].split(".")[2]
+        if result["status"] == "fail":
+            return f"{result['failures']:,} row(s) fail the data test {name}."
+        if result["status"] == "error":
+            return result["message"].strip()
+    return None
