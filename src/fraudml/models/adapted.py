@@ -1,6 +1,6 @@
 """scikit-learn classifiers, adapted to rare frauds and to many inputs with gaps."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -17,6 +17,10 @@ class BoostedTrees(HistGradientBoostingClassifier):
     def fit(self, X: Matrix, y: Labels, sample_weight: Scores | None = None) -> Self:
         empty = np.isnan(X).all(axis=0)
         return super().fit(np.where(empty, 0, X), y, sample_weight)
+
+    def _bin_data(self, X: Matrix, sample_weight: Scores | None, is_training_data: bool) -> Any:
+        # Weighted bins sort a column once per edge, which takes far longer than the boosting.
+        return super()._bin_data(X, None, is_training_data)
 
 
 class NaiveBayes(GaussianNB):

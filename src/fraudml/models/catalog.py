@@ -25,6 +25,8 @@ class Entry:
     keras: bool = False
     checks_in_fit: bool = False
     """The library finds some bad parameters only when it trains."""
+    most_inputs: int | None = None
+    """Without a selector, only this many columns are kept, by information value."""
 
     @property
     def is_vote(self) -> bool:
@@ -53,7 +55,7 @@ ESTIMATORS: Mapping[str, Entry] = {
     ),
     "balanced_forest": Entry(
         _FOREST,
-        {"n_estimators": 500, "max_depth": 25},
+        {"n_estimators": 500, "max_depth": 25, "min_samples_leaf": 2},
         {"balanced": True},
         _AS_GIVEN,
         takes_gaps=True,
@@ -109,8 +111,14 @@ ESTIMATORS: Mapping[str, Entry] = {
     "network": Entry("fraudml.models.networks:DenseNetwork", keras=True),
     "cnn_svm": Entry(_CONVOLUTION, fixed={"head": "svm"}, keras=True),
     "cnn_lr": Entry(_CONVOLUTION, fixed={"head": "logistic"}, keras=True),
-    # Copied or weighted rows would claim evidence that the posterior does not have.
-    "bayes_probit": Entry("fraudml.models.probit:BayesianProbit", balances=_AS_GIVEN),
+    "bayes_probit": Entry(
+        "fraudml.models.probit:BayesianProbit",
+        # Copied or weighted rows would claim evidence that the posterior does not have.
+        balances=_AS_GIVEN,
+        checks_in_fit=True,
+        # The paper's largest model. Every sweep reads every cell.
+        most_inputs=105,
+    ),
     "hard_vote": Entry(_VOTE, fixed={"hard": True, "members": ()}, takes_gaps=True),
     "soft_vote": Entry(_VOTE, fixed={"hard": False, "members": ()}, takes_gaps=True),
 }

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import gen_batches
 from sklearn.utils._param_validation import StrOptions
 
-from fraudml.models.base import COUNT, POSITIVE, FraudClassifier, Labels, Scores
+from fraudml.models.base import COUNT, POSITIVE, FraudClassifier, Labels, Scores, squash
 from fraudml.models.keras_training import load_keras, train
 from fraudml.models.preprocessing import Matrix
 from fraudml.models.svm import Svm
@@ -134,11 +134,11 @@ class ConvNetwork(FraudClassifier):
         self.head_ = head.fit(self.activations(X), y, sample_weight)
         return self
 
-    def activations(self, X: Matrix) -> Scores:
+    def activations(self, X: Matrix) -> Matrix:
         kernel, kernel_bias, dense, dense_bias = self.weights_[:4]
         inputs = _padded(X)
         span = (inputs.shape[1] - _WIDTH + 1) // _POOL * _POOL
-        result = np.empty((len(X), _ACTIVATIONS))
+        result = np.empty((len(X), _ACTIVATIONS), dtype=np.float32)
         for rows in gen_batches(len(X), _BATCH):
             windows = sliding_window_view(inputs[rows], _WIDTH, axis=1)
             even, odd = (
@@ -152,7 +152,8 @@ class ConvNetwork(FraudClassifier):
         return result
 
     def fraud_score(self, X: Matrix) -> Scores:
-        return self.head_.predict_proba(self.activations(X))[:, 1]
+        margin = self.head_.decision_function(self.activations(X)).astype(np.float64)
+        return squash(margin) if self.head == "svm" else expit(margin)
 
 
 def _padded(X: Matrix) -> Matrix:

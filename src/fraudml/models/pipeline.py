@@ -20,6 +20,8 @@ from fraudml.models.preprocessing import Matrix, Preprocessor
 _VALIDATION_SHARE = 0.2
 # Fewer would leave under two rows of a class to judge when training should stop.
 _FEWEST_TO_VALIDATE = 10
+# Below this, boosting threads mostly wait for one another, and for long on a busy machine.
+_CELLS_WORTH_THREADS = 5_000_000
 
 
 class ModelPipeline(FraudClassifier):
@@ -48,7 +50,7 @@ class ModelPipeline(FraudClassifier):
         weights = None if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
         self.preprocessor_ = clone(self.preprocessor)
         self.estimator_ = clone(self.estimator)
-        with warnings.catch_warnings(), _one_blas_thread():
+        with warnings.catch_warnings(), self._threads(np.size(X)):
             # scikit-learn's iteration limits are budgets here. The probit's warning gets through.
             warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
             self._train(self.preprocessor_.fit_transform(X, labels), labels, weights)
@@ -66,8 +68,13 @@ class ModelPipeline(FraudClassifier):
         prepared = self.prepare(X)
         if not len(prepared):
             return np.empty(0)
-        with _one_blas_thread():
+        with self._threads(prepared.size):
             return self.estimator_.predict_proba(prepared)[:, 1]
+
+    def _threads(self, cells: int) -> Any:
+        """BLAS always gets one thread: it splits sums by thread, which changes the last digits."""
+        limited = "blas" if cells >= _CELLS_WORTH_THREADS else None
+        return _thread_pools(type(self.estimator).__name__).limit(limits=1, user_api=limited)
 
     def _train(self, X: Matrix, y: Labels, weights: Scores | None) -> None:
         options: dict[str, Any] = {}
@@ -114,10 +121,6 @@ def _both_classes(y: ArrayLike) -> Labels:
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
+def _thread_pools(estimator_name: str) -> ThreadpoolController:
+    """Looked up once for each kind of estimator, whose library may have loaded another pool."""
     return ThreadpoolController()
-
-
-def _one_blas_thread() -> Any:
-    """BLAS splits its sums by thread, so more of them would change the last digits."""
-    return _thread_pools().limit(limits=1, user_api="blas")

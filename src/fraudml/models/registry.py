@@ -39,10 +39,7 @@ def make_estimator(spec: ModelSpec, seed: int) -> Any:
     estimator = _configured(spec, entry, seed)
     if spec.name == "blend" and spec.recipe is None and spec.selector is None:
         return estimator
-    selector = None
-    if spec.selector is not None:
-        _require_known("model.selector", spec.selector, SELECTORS)
-        selector = _instance(SELECTORS[spec.selector], seed)
+    selector = _selector(spec, entry, seed)
     if entry.is_vote:
         estimator.members = [make_estimator(member, seed) for member in _voters(spec)]
         return ModelPipeline(Preprocessor("raw", selector), estimator)
@@ -84,6 +81,16 @@ def _configured(spec: ModelSpec, entry: Entry, seed: int) -> Any:
     for name in params:
         _require_known(f"model.params of {spec.name}", name, settable)
     return estimator.set_params(**params)
+
+
+def _selector(spec: ModelSpec, entry: Entry, seed: int) -> Any:
+    if spec.selector is not None:
+        _require_known("model.selector", spec.selector, SELECTORS)
+        return _instance(SELECTORS[spec.selector], seed)
+    if entry.most_inputs is None:
+        return None
+    screen = _instance(SELECTORS["information_value"], seed)
+    return screen.set_params(threshold=0, max_features=entry.most_inputs)
 
 
 def _voters(spec: ModelSpec) -> list[ModelSpec]:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any, Self
 
+import numpy as np
 from imblearn.ensemble import RUSBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -21,6 +22,8 @@ class RusBoost(RUSBoostClassifier):
     """
 
     def fit(self, X: Matrix, y: Labels, sample_weight: Scores | None = None) -> Self:
+        # The trees of Bao et al. (2020), unless the frauds are too few to fill such leaves.
+        self.leaf_size_ = int(np.clip(np.bincount(y).min() // 2, 1, 5))
         super().fit(X, y, sample_weight)
         self.n_trees_kept_ = len(self.estimators_)
         if not self.n_trees_kept_:
@@ -32,8 +35,8 @@ class RusBoost(RUSBoostClassifier):
     def _validate_estimator(self) -> None:
         super()._validate_estimator()
         if self.estimator is None:
-            # The trees of Bao et al. (2020). The library's stumps stop within three rounds.
-            self.estimator_ = DecisionTreeClassifier(min_samples_leaf=5)
+            # The library's stumps stop within three rounds.
+            self.estimator_ = DecisionTreeClassifier(min_samples_leaf=self.leaf_size_)
 
     def _boost(self, *round_: Any) -> tuple[Any, Any, Any]:
         for _ in range(_DRAWS_PER_ROUND):

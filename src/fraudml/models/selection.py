@@ -35,7 +35,7 @@ class FeatureVote(Selector):
         from sklearn.tree import DecisionTreeClassifier
         from xgboost import XGBClassifier
 
-        from fraudml.models.forest import ForestClassifier
+        from fraudml.models.forest.classifier import ForestClassifier
 
         seed = self.random_state
         trees = [
@@ -43,7 +43,7 @@ class FeatureVote(Selector):
             # The histogram booster has no Gini importances; sampling columns keeps this one quick.
             GradientBoostingClassifier(max_features="sqrt", random_state=seed),
             DecisionTreeClassifier(max_depth=25, random_state=seed),
-            XGBClassifier(importance_type="weight", max_bin=64, random_state=seed),
+            XGBClassifier(importance_type="weight", max_bin=64, n_jobs=1, random_state=seed),
         ]
         weights = np.abs(LogisticRegression(max_iter=200).fit(X, y).coef_[0])
         return np.array([weights, *(model.fit(X, y).feature_importances_ for model in trees)])
