@@ -14,3 +14,15 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the shared data folder is not beside the checkout")
     return folder
+
+
+def pytest_addoption(parser):
+    parser.addoption("--forbid-skips", action="store_true", help="fail every test that skips")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--forbid-skips"):
+        report.outcome = "failed"
+    return report

@@ -83,7 +83,8 @@ class Blend(ClassifierMixin, BaseEstimator):
         scores = self._member_scores(X[~fraud][:: 1 + n_clean // _SCALING_ROWS])
         spread = scores.std(axis=1)
         self.weights_ = np.divide(1 / len(scores), spread, np.zeros(3), where=spread > 1e-6)
-        self.offset_ = -float(self.weights_ @ scores.mean(axis=1))
+        # Zero lies one deviation above the clean rows' mean.
+        self.offset_ = -float(self.weights_ @ scores.mean(axis=1)) - 1
         return self
 
     def squash(self, X: Matrix) -> Matrix:
@@ -98,7 +99,7 @@ class Blend(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Matrix) -> Values:
         """The score on a scale of 0 to 1. `Calibrated` makes it a probability."""
-        score = expit(self.decision_function(X) - 1)
+        score = expit(self.decision_function(X))
         return np.column_stack([1 - score, score])
 
     def predict(self, X: Matrix) -> NDArray[np.int64]:

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from fraudml.errors import TooFewFraudsError
+from fraudml.samples import due_date
+from fraudml.screening.fitting import fit_as_of
+from fraudml.screening.watchlist import make_watchlist
+from tests.markets import FIRST_YEAR, LONG_AFTER, linear_risk, make_samples
+from tests.screening.plans import small_plan
+
+
+def own_models(fit):
+    return {segment.name for segment in fit.segments if segment.has_own_model}
+
+
+def test_the_window_drops_an_old_regime():
+    def reversed_in_2012(X, year, industry):
+        return np.where(year >= 2012, 1, -1) * linear_risk(X, year, industry)
+
+    samples = make_samples(firms=1000, years=14, lag=0, risk=reversed_in_2012)
+    assert 2011 <= fit_as_of(samples, small_plan(segments=False), LONG_AFTER).first_year <= 2015
+
+
+def test_a_uniform_market_keeps_every_year_and_one_model():
+    fit = fit_as_of(make_samples(firms=1000, lag=0), small_plan(), LONG_AFTER)
+    assert (fit.first_year, own_models(fit)) == (FIRST_YEAR, set())
+
+
+def test_a_fixed_window_counts_back_from_the_latest_labelled_year():
+    fit = fit_as_of(make_samples(), small_plan(window=3), LONG_AFTER)
+    assert (fit.first_year, fit.last_year) == (FIRST_YEAR + 7, FIRST_YEAR + 9)
+
+
+def test_segments_with_their_own_pattern_get_their_own_model():
+    def retail_differs(X, year, industry):
+        return np.where(industry == "F", -1.5, 1) * linear_risk(X, year, industry)
+
+    samples = make_samples(
+        firms=1200, risk=retail_differs, type_of=lambda X: np.where(X[:, 5] > 0.5, "rare", "usual")
+    )
+    fit = fit_as_of(samples, small_plan(), LONG_AFTER)
+    assert {"F", "rare"} <= own_models(fit)
+    watchlist = make_watchlist(fit.screener, samples, LONG_AFTER)
+    counts = watchlist.predictions.group_by("target").len()
+    assert dict(counts.rows()) == {"fraud": 1200, "rare": 1200, "usual": 1200}
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_probabilities_allow_for_frauds_not_yet_announced(seed):
+    samples = make_samples(firms=1200, years=12, median_delay=2.5, rate=0.08, seed=seed)
+    today = due_date(FIRST_YEAR + 11)
+    assert samples.revealed(today)[samples.observed(today)].mean() < 0.06
+    screener = fit_as_of(samples, small_plan(segments=False), today).screener
+    scored = make_watchlist(screener, samples, today).predictions.filter(target="fraud")
+    assert scored["probability"].mean() == pytest.approx(0.08, rel=0.2)
+
+
+def test_too_few_frauds_are_refused_with_their_count():
+    with pytest.raises(TooFewFraudsError, match=r"panel has \d frauds known by"):
+        fit_as_of(make_samples(firms=50, years=4, rate=0.01), small_plan(), LONG_AFTER)
