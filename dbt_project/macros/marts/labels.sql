@@ -1,0 +1,36 @@
+{% macro is_csmar_code(fraud_type) -%}
+    regexp_full_match({{ fraud_type }}, 'P25[0-9]{2}')
+{%- endmacro %}
+
+
+{#
+    Whether a violation counts under the types in the relation `chosen`. Types are CSMAR codes or a
+    case list's own names. A list that has none of a violation's sort leaves it to `otherwise`, so
+    one setting serves several datasets.
+#}
+{% macro counts_as_fraud(chosen, otherwise) -%}
+    case
+        when {{ is_csmar_code('fraud_type') }} in (
+            select {{ is_csmar_code(chosen ~ '.fraud_type') }} from {{ chosen }}
+        )
+            then is_company_conduct
+                and fraud_type in (select {{ chosen }}.fraud_type from {{ chosen }})
+        else {{ otherwise }}
+    end
+{%- endmacro %}
+
+
+{# The first announcement of each fraud that meets `is_counted`, for the firms in the sample. #}
+{% macro first_announcements(is_counted) -%}
+    select
+        dataset,
+        firm_id,
+        fiscal_year,
+        fraud_type,
+        min(revealed_on) as revealed_on
+    from {{ ref('violations') }}
+    semi join {{ ref('firm_years') }} using (dataset, firm_id)
+    where {{ is_counted }}
+    group by dataset, firm_id, fiscal_year, fraud_type
+    order by dataset, firm_id, fiscal_year, fraud_type
+{%- endmacro %}

@@ -1,0 +1,26 @@
+{# Below this many firms, a detailed industry gives way to its section. #}
+{% macro enough_peers() %}{{ return(10) }}{% endmacro %}
+
+
+{#
+    The share of a firm's industry peers that are below it, for each of the catalogue's `rows`.
+    Peers are the firms that had filed by the due date, or by the firm's own filing if later.
+#}
+{% macro peer_positions(relation, rows) -%}
+    select
+        firm_id,
+        fiscal_year
+        {%- for row in rows %}
+        {%- set value = '"' ~ row.base_feature ~ '"' %},
+        case
+            when {{ value }} is null then null
+            when industry_detail is not null and count({{ value }}) over detail >= {{ enough_peers() }}
+                then (rank(order by {{ value }}) over detail - 1) / (count({{ value }}) over detail - 1)
+            else (rank(order by {{ value }}) over section - 1) / nullif(count({{ value }}) over section - 1, 0)
+        end::float as "{{ row.feature }}"
+        {%- endfor %}
+    from (select *, greatest(known_on, {{ due_date('fiscal_year') }}) as cutoff from {{ relation }})
+    window
+        detail as (partition by fiscal_year, industry_detail order by cutoff),
+        section as (partition by fiscal_year, industry order by cutoff)
+{%- endmacro %}

@@ -1,0 +1,3 @@
+{{ config(post_hook="{{ comment_features(ref('feature_catalog'), 'csmar') }}") }}
+
+{{ features_of('csmar') }}

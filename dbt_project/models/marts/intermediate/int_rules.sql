@@ -1,0 +1,37 @@
+{{ config(schema='intermediate') }}
+
+with
+
+settings as (
+    select
+        settings::json as settings,
+        is_invented
+    from {{ source('raw', 'settings') }}
+),
+
+presets as (
+    select * from {{ ref('label_presets') }}
+),
+
+sections as (
+    select
+        settings.*,
+        datasets.dataset,
+        json_extract(settings.settings, datasets.dataset) as section
+    from settings
+    cross join (values ('csmar'), ('tej'), ('tipdm'), ('panel')) as datasets (dataset)
+)
+
+select
+    sections.dataset,
+    (sections.section ->> 'lag')::integer as lag,
+    (sections.section ->> '$.coverage[0]')::integer as coverage_first,
+    (sections.section ->> '$.coverage[1]')::integer as coverage_last,
+    (sections.section ->> 'label_delay_years')::integer as label_delay_years,
+    string_split(presets.fraud_types, ' ') as preset_types,
+    (sections.settings ->> '$.labels.fraud_types[*]') as chosen_types,
+    (sections.settings ->> '$.matching.controls')::integer as controls,
+    (sections.settings ->> '$.matching.asset_tolerance')::double as asset_tolerance,
+    sections.is_invented
+from sections
+inner join presets on presets.preset = (sections.settings ->> '$.labels.preset')

@@ -1,0 +1,1 @@
+{{ match_controls(ref('labels')) }}

@@ -1,0 +1,1 @@
+{{ pair_with_labels(ref('labels')) }}
