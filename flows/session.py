@@ -82,7 +82,7 @@ def prefect_session(home: Home, port: int | None = None) -> Iterator[Session]:
     """
     state = home.cache / "prefect"
     state.mkdir(parents=True, exist_ok=True)
-    no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     defaults = _QUIET | {"PREFECT_HOME": str(state)}
     variables = {name: os.environ.get(name, value) for name, value in defaults.items()}
     variables |= _PRIVATE | {"no_proxy": ",".join(filter(None, [no_proxy, "127.0.0.1"]))}

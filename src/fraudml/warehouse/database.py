@@ -52,6 +52,10 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 @contextmanager
 def connect(path: Path, *, read_only: bool = True) -> Iterator[Database]:
     with duckdb.connect(":memory:" if read_only else path, config=CONFIG) as connection:

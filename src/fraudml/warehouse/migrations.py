@@ -40,8 +40,13 @@ def migrate(db: Database, path: Path) -> None:
     _comment(db)
 
 
+def documented() -> dict[str, dict[str, str]]:
+    """The comments of fraudml's own result `tables`, and of their `columns`."""
+    return tomllib.loads((_HERE / "results_comments.toml").read_text(encoding="utf-8"))
+
+
 def _comment(db: Database) -> None:
-    comments = tomllib.loads((_HERE / "results_comments.toml").read_text(encoding="utf-8"))
+    comments = documented()
     relations = db.rows(
         """
         select table_name, if(table_type = 'VIEW', 'view', 'table'), list(column_name)

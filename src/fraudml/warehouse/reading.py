@@ -10,7 +10,7 @@ import duckdb
 
 from fraudml.errors import FraudmlError
 from fraudml.home import Home
-from fraudml.warehouse.database import Database, connect
+from fraudml.warehouse.database import Database, connect, quoted
 from fraudml.warehouse.migrations import format_of, is_up_to_date
 
 if TYPE_CHECKING:
@@ -39,14 +39,25 @@ def cannot_open(path: Path, reason: str) -> FraudmlError:
     )
 
 
+def demo_home(home: Home) -> Home:
+    """Where the demo goes when no warehouse is named."""
+    return Home(home.folder / "demo")
+
+
+def require_warehouse(home: Home) -> None:
+    if not home.database.exists():
+        demo = demo_home(home)
+        hint = f" The demo's is {demo.folder}." if demo.database.exists() else ""
+        raise FraudmlError(
+            f"There is no warehouse in {home.folder}. Make one with `fraudml run FOLDER`, "
+            "or name another with --warehouse." + hint
+        )
+
+
 @contextmanager
 def published(home: Home) -> Iterator[Database]:
     """The warehouse as last published. It stays the same for the length of the block."""
-    if not home.database.exists():
-        raise FraudmlError(
-            f"There is no warehouse in {home.folder}. Make one with `fraudml run FOLDER`, "
-            "or name another with --warehouse."
-        )
+    require_warehouse(home)
     with ExitStack() as stack:
         try:
             db = stack.enter_context(connect(home.database))
@@ -78,7 +89,7 @@ def select(db: Database, query: str) -> "pl.DataFrame":
         if _SHOWN_AS_TEXT.intersection(kinds):
             relation = relation.project(
                 ", ".join(
-                    f"#{n}{'::varchar' * (kind in _SHOWN_AS_TEXT)} as {_quoted(name)}"
+                    f"#{n}{'::varchar' * (kind in _SHOWN_AS_TEXT)} as {quoted(name)}"
                     for n, (name, kind) in enumerate(zip(relation.columns, kinds, strict=True), 1)
                 )
             )
@@ -86,7 +97,3 @@ def select(db: Database, query: str) -> "pl.DataFrame":
     except duckdb.Error as error:
         remedy = "\nTo keep a table of your own in the file, use a DuckDB client."
         raise FraudmlError(f"{error}{remedy * ('read-only mode' in str(error))}") from error
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

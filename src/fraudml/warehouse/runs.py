@@ -13,6 +13,7 @@ from typing import Literal, Self
 import fraudml
 from fraudml.settings import Settings
 from fraudml.warehouse.database import Database
+from fraudml.warehouse.invented import marts_are_invented
 
 Kind = Literal["retrain", "score", "study"]
 
@@ -65,7 +66,7 @@ class Run:
             fingerprint=hashlib.sha256(json.dumps(depends_on).encode()).hexdigest(),
             versions=versions,
             seed=settings.seed,
-            is_invented=bool(db.value("select bool_or(is_invented) from marts.datasets")),
+            is_invented=bool(marts_are_invented(db)),
         )
 
     def record(self, db: Database) -> None:

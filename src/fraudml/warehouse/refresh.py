@@ -1,0 +1,36 @@
+"""Brings the marts of a working copy up to date with the extracts."""
+
+from pathlib import Path
+
+from fraudml.home import Home
+from fraudml.settings import Settings
+from fraudml.warehouse.build import build_marts, marts_are_current
+from fraudml.warehouse.invented import holds_invented_data, marts_are_invented, mixing_refused
+from fraudml.warehouse.migrations import is_up_to_date
+from fraudml.warehouse.publishing import Draft
+from fraudml.warehouse.reading import FileInUseError, published
+
+
+def needs_build(home: Home, folder: Path, settings: Settings) -> bool:
+    """Whether building would change the published file."""
+    if not home.database.exists():
+        return True
+    try:
+        with published(home) as db:
+            current = marts_are_current(db, home, folder, settings)
+            return not (current and is_up_to_date(db, home.database))
+    except FileInUseError:
+        # Taking the lock will wait for the other writer.
+        return True
+
+
+def refresh_marts(work: Draft, folder: Path, settings: Settings) -> None:
+    with work.open() as db:
+        if marts_are_current(db, work.home, folder, settings):
+            return
+        was_invented = holds_invented_data(db)
+    build_marts(work.home, work.path, folder, settings)
+    with work.open() as db:
+        is_invented = marts_are_invented(db)
+    if was_invented is not None and was_invented != is_invented:
+        raise mixing_refused(work.home, was_invented)
