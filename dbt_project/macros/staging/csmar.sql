@@ -27,6 +27,20 @@
 {% endmacro %}
 
 
+{# Continues a select list over the quarters q1 to q4 with each ratio's value for the year. #}
+{% macro yearly_ratios(measures, averaged) -%}
+    {%- for measure in measures %}
+        {%- set name = quoted(measure.feature) %}
+        , {{ measure.scale }} *
+        {%- if measure.feature in averaged %}
+            list_avg([q1.{{ name }}, q2.{{ name }}, q3.{{ name }}, q4.{{ name }}])
+        {%- else %}
+            q4.{{ name }}
+        {%- endif %} as {{ name }}
+    {%- endfor %}
+{%- endmacro %}
+
+
 {# A violation cell as its list of groups. Separators may be full-width, or trail. #}
 {% macro cell_groups(cell) -%}
     string_split(rtrim(replace(coalesce({{ cell }}, ''), '；', ';'), '; 　'), ';')

@@ -11,9 +11,10 @@
 
 
 {# Continues a select list with the measures, in whole currency units and fractions. #}
-{% macro in_whole_units(measures) -%}
+{% macro in_whole_units(measures, only_if='true') -%}
     {%- for measure in measures %}
-        , {{ quoted(measure.feature) }} * {{ measure.scale }} as {{ quoted(measure.feature) }}
+        {%- set name = quoted(measure.feature) %}
+        , if({{ only_if }}, {{ name }} * {{ measure.scale }}, null) as {{ name }}
     {%- endfor %}
 {%- endmacro %}
 
@@ -25,6 +26,22 @@
     {%- else -%}
         cast(null as double)
     {%- endfor -%}
+{%- endmacro %}
+
+
+{# Whether a row has a value for any of the measures. #}
+{% macro any_is_filled(measures) -%}
+    coalesce({% for measure in measures %}{{ quoted(measure.feature) }}, {% endfor %}null) is not null
+{%- endmacro %}
+
+
+{# Whether a vendor's figure follows, within rounding, from two items of its own row. #}
+{% macro holds(measures, figure, first, operator, second) -%}
+    {%- set stated = measure_or_null(measures, figure) -%}
+    abs(
+        {{ measure_or_null(measures, first) }} {{ operator }} ({{ measure_or_null(measures, second) }})
+        - {{ stated }}
+    ) <= 0.001 * abs({{ stated }})
 {%- endmacro %}
 
 
@@ -43,4 +60,24 @@
     {%- for row in rows_of(query) %}
         , {{ row.raw_table }}.* similar to '{{ row.features }}'
     {%- endfor %}
+{%- endmacro %}
+
+
+{# Each measure beside the labels, in the CTE `sampled`, of its own year and of its target year. #}
+{% macro cells_beside_labels(dataset, reports, raw_table) -%}
+    {%- set pattern = measures_of(raw_table) | join('|', attribute='feature') -%}
+    select dataset, years_ahead, is_fraud, feature, cell
+    from (
+        select
+            sampled.dataset,
+            sampled.fiscal_year - reports.fiscal_year as years_ahead,
+            sampled.is_fraud,
+            {# Unpivoting needs a column even where the dataset is absent. #}
+            cast(null as double) as _none
+            {%- if pattern %}, reports.* similar to '{{ pattern }}'{% endif %}
+        from sampled
+        inner join {{ reports }} as reports using (firm_id)
+        where sampled.dataset = '{{ dataset }}'
+            and sampled.fiscal_year - reports.fiscal_year in (0, {{ setting(dataset ~ '.lag') }})
+    ) unpivot include nulls (cell for feature in (columns(* exclude (dataset, years_ahead, is_fraud))))
 {%- endmacro %}

@@ -36,13 +36,15 @@ notes as (
     union all
     select
         dataset,
-        format('{:,} row(s) in audit.set_aside: {}. {}', count(*), reason, detail).trim() as note
-    from (select * replace (coalesce(detail, '') as detail) from findings)
-    where reason in (
-        'violation without a year',
-        'violation without a known type',
-        'ratios that do not reconcile with their row'
-    )
+        concat_ws(' ', format('{:,} row(s) in audit.set_aside: {}.', count(*), reason), detail)
+            as note
+    from findings
+    where
+        reason in (
+            'violation without a year',
+            'violation without a known type',
+            'ratios that do not reconcile with their row'
+        )
     group by dataset, reason, detail
 
     union all

@@ -71,13 +71,16 @@ findings as (
     where
         has_derived
         and reconciles is not true
-        and not exists (select 1 from left_out_fields where reason like '% ratio block')
+        and not exists (
+            select 1 from left_out_fields
+            where reason like '% ratio block'
+        )
 ),
 
 by_line as (
     select
         * exclude (origins),
-        unnest(origins, recursive := true)
+        unnest(origins) as origin
     from findings
 ),
 
@@ -95,6 +98,10 @@ by_column as (
 
 select * from {{ source('raw', 'set_aside') }}
 union all by name
-select * from by_line
+select
+    * exclude (origin),
+    struct_extract(origin, 'file') as file,
+    struct_extract(origin, 'line') as line
+from by_line
 union all by name
 select * from by_column

@@ -41,18 +41,16 @@ by_code as (
     where {{ setting('sample.keep_b_shares') }}
 )
 
--- One case fills several rows. The company's part in it dates from the first that names it.
+-- One case fills several rows, and dates from the first. Rows that name no case stay apart.
 select
     dataset,
     case_id,
     firm_id,
     fiscal_year,
     fraud_type,
-    if(
-        bool_or(by_code.is_company_conduct),
-        min(revealed_on) filter (by_code.is_company_conduct),
-        min(revealed_on)
-    ) as revealed_on,
-    bool_or(by_code.is_company_conduct) as is_company_conduct
+    is_company_conduct,
+    min(revealed_on) as revealed_on
 from by_code
-group by dataset, case_id, firm_id, fiscal_year, fraud_type
+group by
+    dataset, case_id, firm_id, fiscal_year, fraud_type, is_company_conduct,
+    if(case_id is null, revealed_on, null)

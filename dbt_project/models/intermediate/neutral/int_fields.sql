@@ -2,10 +2,14 @@ with downloaded as (
     select * from {{ source('raw', 'fields') }}
 ),
 
+csmar_reports as (
+    select * from {{ ref('int_reports') }}
+    where dataset = 'csmar'
+),
+
 computed as (
     select * from {{ ref('int_csmar_indicators') }}
-    semi join (select * from {{ ref('int_reports') }} where dataset = 'csmar')
-        using (firm_id, fiscal_year)
+    semi join csmar_reports using (firm_id, fiscal_year)
 ),
 
 counts as (
@@ -23,7 +27,10 @@ added as (
     inner join {{ ref('items') }} as items using (item)
     where
         counts.n_filled > 0
-        and item not in (select feature from downloaded where dataset = 'csmar')
+        and item not in (
+            select feature from downloaded
+            where dataset = 'csmar'
+        )
 ),
 
 fields as (
@@ -52,18 +59,21 @@ select
     case
         when dataset = 'tipdm' and fields.is_derived and ratio_block.n_checked = 0
             then 'unchecked ratio block'
-        when dataset = 'tipdm' and fields.is_derived and ratio_block.n_agree < ratio_block.n_checked / 2
+        when
+            dataset = 'tipdm'
+            and fields.is_derived
+            and ratio_block.n_agree < ratio_block.n_checked / 2
             then 'misaligned ratio block'
         when copies.feature is not null then 'all but the label itself'
     end as reason,
     case reason
         when 'unchecked ratio block'
             then
-                'Without GROSS_PROFIT, REVENUE and COGS they cannot be shown to belong to their rows'
+                'They cannot be matched to their rows without GROSS_PROFIT, REVENUE and COGS'
         when 'misaligned ratio block'
             then format(
-                'They sit on the wrong firms: GROSS_PROFIT, WORK_CAPITAL or CURRENT_RATIO follows '
-                || 'from its own row''s statements in only {:,} of {:,} rows',
+                'They sit on the wrong firms: GROSS_PROFIT, WORK_CAPITAL or CURRENT_RATIO '
+                || 'follows from its own row''s statements in only {:,} of {:,} rows',
                 ratio_block.n_agree,
                 ratio_block.n_checked
             )

@@ -3,7 +3,7 @@
 select
     firm_id,
     fiscal_year
-    {{- input_columns('csmar') }}
+{{ input_columns('csmar') }}
 from {{ ref('int_reports') }} as reports
 left join {{ ref('stg_csmar__statements') }} as csmar_statements using (firm_id, fiscal_year)
 left join {{ ref('stg_csmar__ratios') }} as csmar_ratios using (firm_id, fiscal_year)

@@ -3,7 +3,7 @@
 select
     firm_id,
     fiscal_year
-    {{- input_columns('tipdm') }}
+{{ input_columns('tipdm') }}
 from {{ ref('int_reports') }} as reports
 inner join {{ ref('stg_tipdm__reports') }} as tipdm_reports using (firm_id, fiscal_year)
 where reports.dataset = 'tipdm'

@@ -22,7 +22,9 @@ models:
       - {name: excluded_as, description: Why the marts leave the report out. Null if they keep it.}
 
   - name: int_cases
-    description: One row per case, firm, year and type, from CSMAR's violations and the case lists.
+    description: >
+      One row per case, firm, year, type and whether it is the company's conduct, from CSMAR's
+      violations and the case lists.
     columns:
       - *dataset
       - {name: case_id, description: The case. Null where a case list names none.}

@@ -36,7 +36,10 @@ links as (
         a_shares.firm_id as a_code
     from statements as b_shares
     inner join statements as a_shares using (fiscal_year, report_assets)
-    where b_shares.firm_id not in (select firm_id from cross_codes where cross_code is not null)
+    where b_shares.firm_id not in (
+        select firm_id from cross_codes
+        where cross_code is not null
+    )
 )
 
 select

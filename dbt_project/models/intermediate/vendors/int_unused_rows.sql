@@ -10,7 +10,9 @@
     'csmar_audit': ("'A'", is_year_end('period_end')),
 } %}
 {% set yearly = {'tipdm_reports': 'tipdm', 'panel': 'panel', 'esg_scores': 'csmar'} %}
-{% set per_firm = {'csmar_companies': 'csmar', 'tej_companies': 'tej', 'tipdm_industries': 'tipdm'} %}
+{% set per_firm = {
+    'csmar_companies': 'csmar', 'tej_companies': 'tej', 'tipdm_industries': 'tipdm'
+} %}
 
 with reports as (
     select * from {{ ref('int_reports') }}

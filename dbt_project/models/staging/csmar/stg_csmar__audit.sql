@@ -15,6 +15,6 @@ select
         ),
         ''
     ) as auditor
-    {{- in_whole_units(measures_of('csmar_audit')) }}
+{{ in_whole_units(measures_of('csmar_audit')) }}
 from {{ source('raw', 'csmar_audit') }}
 where {{ is_year_end('period_end') }}

@@ -11,6 +11,6 @@ select
     {{ safe_divide(measure_or_null(measures, 'directorholdshares'), all_shares) }} as held_by_board,
     {{ safe_divide(measure_or_null(measures, 'supervisorholdshares'), all_shares) }}
         as held_by_supervisors
-    {{- in_whole_units(measures) }}
+{{ in_whole_units(measures) }}
 from {{ source('raw', 'csmar_governance') }}
 where {{ is_year_end('period_end') }}

@@ -1,5 +1,3 @@
-{% set averaged = averaged_ratios() %}
-
 with consolidated as (
     select
         *,
@@ -23,16 +21,9 @@ select
     q4.firm_name,
     q4.industry_code,
     q4.firm_id is not null as has_year_end
-    {%- for measure in measures_of('csmar_ratios') %}
-        {%- set name = quoted(measure.feature) %}
-        , {{ measure.scale }} *
-        {%- if measure.feature in averaged %}
-            list_avg([q1.{{ name }}, q2.{{ name }}, q3.{{ name }}, q4.{{ name }}])
-        {%- else %}
-            q4.{{ name }}
-        {%- endif %} as {{ name }}
-    {%- endfor %}
-from firm_years
+{{ yearly_ratios(measures_of('csmar_ratios'), averaged_ratios()) }}
+from
+    firm_years
 {%- for number in [1, 2, 3, 4] %}
     left join consolidated as q{{ number }}
         on

@@ -12,8 +12,8 @@ cells as (
         coalesce(is_violated, true) as is_violated,
         {{ cell_groups('coalesce(upper(type_cell), type_names)') }} as type_groups,
         -- Excel takes 2014,2015 for a number and saves it as 20,142,015.
-        {{ cell_groups("if(year_cell ~ '\d{1,3}(,\d{3})+', replace(year_cell, ',', ''), year_cell)") }}
-            as year_groups
+        if(year_cell ~ '\d{1,3}(,\d{3})+', replace(year_cell, ',', ''), year_cell) as mended_years,
+        {{ cell_groups('mended_years') }} as year_groups
     from {{ source('raw', 'csmar_violations') }}
 ),
 
@@ -39,8 +39,8 @@ listed as (
             regexp_replace(paired.type_text, '[(（].*?[)）]', '', 'g'), '[,，、\s]+'
         ) as type_words,
         [
-            entry.code for entry in type_names.known
-            if list_contains(type_words, regexp_replace(entry.name, '[(（].*', ''))
+            entry['code'] for entry in type_names.known
+            if list_contains(type_words, regexp_replace(entry['name'], '[(（].*', ''))
         ] as named_codes,
         -- A year, or a span such as 2014-2016.
         [

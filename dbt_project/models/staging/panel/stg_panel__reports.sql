@@ -12,5 +12,5 @@ select
     revealed_on,
     case_id,
     {{ measure_or_null(measures, 'total_assets') }} as report_assets
-    {{- in_whole_units(measures) }}
+{{ in_whole_units(measures) }}
 from {{ source('raw', 'panel') }}

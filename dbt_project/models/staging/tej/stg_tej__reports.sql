@@ -8,11 +8,7 @@ select
     industry_code,
     industry_name,
     {{ measure_or_null(measures, 'total_assets') }} as report_assets
-    {{- in_whole_units(measures) }}
+{{ in_whole_units(measures) }}
 from {{ source('raw', 'tej_reports') }}
-where
-    month = 12
-    {%- if financial %}
-        -- Governance is published monthly, also in years with no statements.
-        and coalesce({% for measure in financial %}{{ quoted(measure.feature) }}, {% endfor %}null) is not null
-    {%- endif %}
+-- Governance is published monthly, also in years with no statements.
+where month = 12 and {{ any_is_filled(financial or measures) }}

@@ -1,21 +1,13 @@
 {% set measures = measures_of('tipdm_reports') %}
-{% set identities = [
-    ('gross_profit', 'revenue', '-', 'cost_of_sales'),
-    ('work_capital', 'current_assets', '-', 'current_liabilities'),
-    ('current_ratio', 'current_assets', '/', 'current_liabilities'),
-] %}
+{% set derived = measures | selectattr('is_derived') | list %}
 
 with checked as (
     select
         *,
         list_bool_or([
-            {%- for derived, first, operator, second in identities %}
-                abs(
-                    {{ measure_or_null(measures, first) }}
-                    {{ operator }} ({{ measure_or_null(measures, second) }})
-                    - {{ measure_or_null(measures, derived) }}
-                ) <= 0.001 * abs({{ measure_or_null(measures, derived) }}){{ ',' if not loop.last }}
-            {%- endfor %}
+            {{ holds(measures, 'gross_profit', 'revenue', '-', 'cost_of_sales') }},
+            {{ holds(measures, 'work_capital', 'current_assets', '-', 'current_liabilities') }},
+            {{ holds(measures, 'current_ratio', 'current_assets', '/', 'current_liabilities') }}
         ]) as reconciles
     from {{ source('raw', 'tipdm_reports') }}
 )
@@ -27,14 +19,8 @@ select
     flag,
     reconciles,
     origins,
-    list_count([
-        {%- for measure in measures if measure.is_derived %}{{ quoted(measure.feature) }}, {% endfor -%}
-        null
-    ]) > 0 as has_derived,
+    {{ any_is_filled(derived) }} as has_derived,
     {{ measure_or_null(measures, 'total_assets') }} as report_assets
-    {{- in_whole_units(measures | rejectattr('is_derived')) }}
-    {%- for measure in measures if measure.is_derived %}
-        {%- set name = quoted(measure.feature) %}
-        , if(reconciles, {{ name }} * {{ measure.scale }}, null) as {{ name }}
-    {%- endfor %}
+{{ in_whole_units(measures | rejectattr('is_derived')) }}
+{{ in_whole_units(derived, only_if='reconciles') }}
 from checked
