@@ -2,7 +2,8 @@
 
 A balanced forest finds interactions, shallow boosting finds thresholds and a heavily penalised
 linear model pools many weak signs. Frauds are too few to learn weights for the three or to tune
-them, so the weights are equal and the settings are fixed and cautious.
+them, so both are fixed and cautious. The forest counts double because it is the one member that
+no kind of pattern defeats.
 """
 
 from typing import Self
@@ -16,10 +17,13 @@ from xgboost import XGBClassifier
 
 from fraudml.evaluation.metrics import Values
 from fraudml.models import ForestClassifier
+from fraudml.models.preprocessing import as_matrix, column_quantiles
 from fraudml.samples import Matrix, Rows
 
 MIN_CLEAN_ROWS = 4000
 CLEAN_PER_FRAUD = 2
+SHARES = np.array([0.5, 0.25, 0.25])
+"""Of the forest, the booster and the linear model."""
 _SCALING_ROWS = 2000
 
 
@@ -31,7 +35,7 @@ def sample_clean(y: NDArray[np.bool_], seed: int | None) -> Rows:
 
 
 class Blend(ClassifierMixin, BaseEstimator):
-    """The mean of its members' scores, each in standard deviations of the clean training rows.
+    """A weighted mean of its members' scores, each in standard deviations of the clean rows.
 
     The blend is linear, so the members' SHAP values add up to the blend's.
     """
@@ -46,14 +50,15 @@ class Blend(ClassifierMixin, BaseEstimator):
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
         fraud = np.asarray(y, dtype=bool)
         rows = sample_clean(fraud, self.random_state)
-        X, fraud = np.asarray(X, dtype=np.float32)[rows], fraud[rows]
+        X, fraud = as_matrix(np.asarray(X)[rows]), fraud[rows]
         n_fraud, n_clean = int(fraud.sum()), int((~fraud).sum())
         self.classes_ = np.array([0, 1])
         self.n_features_in_ = X.shape[1]
         self.medians_, self.spreads_ = _median_and_spread(X[:: 1 + len(X) // _SCALING_ROWS])
 
         self.forest_ = ForestClassifier(
-            self.n_trees,
+            # Trees grown on a few frauds are noisy and cheap, so there are more of them.
+            self.n_trees * int(np.clip(200 // n_fraud, 1, 5)),
             balanced=True,
             max_depth=12,
             # A firm's years are near copies, and leaves must be too big to memorise one firm.
@@ -77,24 +82,25 @@ class Blend(ClassifierMixin, BaseEstimator):
         weights = np.where(fraud, 1, n_fraud / n_clean)
         self.booster_.fit(X, fraud.astype(int), sample_weight=weights)
         # The prior variance is shared among the features, however many there are.
-        self.linear_ = LogisticRegression(C=min(1.0, 8 / X.shape[1]), tol=1e-3, max_iter=300)
+        self.linear_ = LogisticRegression(C=1.5 / X.shape[1], tol=1e-3, max_iter=300)
         self.linear_.fit(self.squash(X), fraud, sample_weight=weights)
 
         scores = self._member_scores(X[~fraud][:: 1 + n_clean // _SCALING_ROWS])
         spread = scores.std(axis=1)
-        self.weights_ = np.divide(1 / len(scores), spread, np.zeros(3), where=spread > 1e-6)
+        self.weights_ = np.divide(SHARES, spread, np.zeros(3), where=spread > 1e-6)
         # Zero lies one deviation above the clean rows' mean.
         self.offset_ = -float(self.weights_ @ scores.mean(axis=1)) - 1
         return self
 
     def squash(self, X: Matrix) -> Matrix:
         """What the linear member sees: bounded distances from the median, and 0 where missing."""
-        squashed = np.tanh((X - self.medians_) / self.spreads_)
+        with np.errstate(over="ignore", invalid="ignore"):
+            squashed = np.tanh((X - self.medians_) / self.spreads_)
         squashed[np.isnan(squashed)] = 0
         return squashed
 
     def decision_function(self, X: Matrix) -> Values:
-        scores = self._member_scores(np.asarray(X, dtype=np.float32))
+        scores = self._member_scores(as_matrix(X))
         return (self.weights_[:, None] * scores).sum(axis=0) + self.offset_
 
     def predict_proba(self, X: Matrix) -> Values:
@@ -119,9 +125,7 @@ class Blend(ClassifierMixin, BaseEstimator):
 
 def _median_and_spread(X: Matrix) -> tuple[Matrix, Matrix]:
     """Each column's median and interquartile range, or its whole range where that is zero."""
-    ordered = np.sort(X, axis=0)
-    last = np.maximum((~np.isnan(X)).sum(axis=0) - 1, 0)
-    positions = np.rint(np.linspace(0, 1, 5)[:, None] * last).astype(int)
-    least, lower, median, upper, most = np.nan_to_num(np.take_along_axis(ordered, positions, 0))
+    least, lower, median, upper, most = column_quantiles(X, np.linspace(0, 1, 5))
     spread = np.where(upper > lower, upper - lower, most - least)
-    return median, np.where(spread > 0, spread, np.float32(np.inf))
+    with np.errstate(over="ignore"):
+        return median.astype(np.float32), np.where(spread > 0, spread, np.inf).astype(np.float32)
