@@ -8,7 +8,18 @@ from fraudml.settings.base import Section
 
 
 class ExtractsSettings(Section):
-    prefer: tuple[Literal["largest", "smallest"], ...] = ()
+    prefer: Literal["latest_period", "larger_value", "smaller_value", "stop"] = "latest_period"
+    """Which value wins where files disagree and their inner timestamps cannot tell."""
+    headers: dict[str, str] = {}
+    """Your header, and the known header or item to read it as, or `ignore`."""
+    date_order: Literal["day_first", "month_first"] | None = None
+    """How to read 01/02/2024 in a column whose other dates cannot tell."""
+    decimal_mark: Literal[".", ","] | None = None
+    """How to read 1,234 in a file whose other numbers cannot tell."""
+    settle_seconds: float = Field(1, ge=0, le=600)
+    """How long the folder must have been still before it is read."""
+    max_file_gb: float = Field(4, gt=0)
+    """The largest file, and the largest member of a zip once unpacked."""
 
 
 class DatasetSettings(Section):
@@ -37,3 +48,21 @@ class TipdmSettings(DatasetSettings):
 
 class PanelSettings(DatasetSettings):
     lag: int = Field(0, ge=0, le=3)
+    firm_id: str | None = None
+    """The header of the firm's identifier."""
+    fiscal_year: str | None = None
+    """The header of the year."""
+    is_fraud: str | None = None
+    """The header of the label."""
+    firm_name: str | None = None
+    """The header of the firm's name."""
+    industry: str | None = None
+    """The header of the industry."""
+    total_assets: str | None = None
+    """The header of total assets."""
+    revealed_on: str | None = None
+    """The header of the date on which a fraud was first announced."""
+    case_id: str | None = None
+    """The header that ties the years of one fraud together."""
+    ignore: tuple[str, ...] = ()
+    """Headers of columns that must not become features."""
