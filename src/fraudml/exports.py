@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from string import digits
 from typing import Any
 
 import polars as pl
@@ -134,7 +135,7 @@ def _write_dta(frame: pl.DataFrame, path: Path) -> None:
     import pyreadstat
 
     labels = [name[:80] for name in frame.columns]
-    names = (re.sub(r"\W", "_", name) for name in frame.columns)
+    names = ("".join(c if c.isalpha() or c in digits else "_" for c in n) for n in frame.columns)
     frame = _representable(frame, _STATA_FIRST_YEAR).with_columns(cs.string().fill_null(""))
     frame.columns = _distinct((f"v_{n}" if _STATA_RESERVED.fullmatch(n) else n for n in names), 32)
     try:

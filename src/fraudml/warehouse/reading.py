@@ -81,19 +81,21 @@ def published_results(home: Home) -> Iterator[Database]:
 
 def select(db: Database, query: str) -> "pl.DataFrame":
     """The rows of a user's query."""
+    import polars as pl
+
     try:
         relation = db.connection.sql(query)
         if relation is None:
             raise FraudmlError("The query is empty. Try: select * from results.watchlist")
-        kinds = [kind.id for kind in relation.types]
-        if _SHOWN_AS_TEXT.intersection(kinds):
-            relation = relation.project(
-                ", ".join(
-                    f"#{n}{'::varchar' * (kind in _SHOWN_AS_TEXT)} as {quoted(name)}"
-                    for n, (name, kind) in enumerate(zip(relation.columns, kinds, strict=True), 1)
-                )
-            )
-        return relation.pl()
-    except duckdb.Error as error:
+        names, kinds = relation.columns, [kind.id for kind in relation.types]
+        if len(set(names)) == len(names) and _SHOWN_AS_TEXT.isdisjoint(kinds):
+            # This way imports neither pyarrow nor numpy, which take longer than most queries.
+            return pl.DataFrame(relation)
+        columns = (
+            f"#{n}{'::varchar' * (kind in _SHOWN_AS_TEXT)} as {quoted(name)}"
+            for n, (name, kind) in enumerate(zip(names, kinds, strict=True), 1)
+        )
+        return relation.project(", ".join(columns)).pl()
+    except (duckdb.Error, pl.exceptions.ComputeError) as error:
         remedy = "\nTo keep a table of your own in the file, use a DuckDB client."
         raise FraudmlError(f"{error}{remedy * ('read-only mode' in str(error))}") from error

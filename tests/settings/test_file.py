@@ -1,0 +1,56 @@
+import pytest
+
+from fraudml.errors import FraudmlError
+from fraudml.settings import Settings
+from fraudml.settings.file import load_settings
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (tmp_path / "fraudml.toml").write_bytes(text.encode(encoding))
+        return load_settings(tmp_path / "fraudml.toml")
+
+    return load
+
+
+def test_no_file_and_an_empty_one_give_the_defaults(tmp_path, load):
+    assert load_settings(tmp_path / "absent.toml") == load("") == Settings()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_as_editors_save_it(load, encoding, newline):
+    text = '# 每周重新训练\nseed = 3\n[labels]\nfraud_types = ["虚构利润"]\n'
+    settings = load(text.replace("\n", newline), encoding)
+    assert (settings.seed, settings.labels.fraud_types) == (3, ("虚构利润",))
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("[csmar]\nlagg = 2", "no setting `csmar.lagg`. Did you mean `csmar.lag`?"),
+        ("[CSMAR]\nlag = 2", "Did you mean `csmar`?"),
+        ("[screening]\nbacktest-years = 2", "Did you mean `screening.backtest_years`?"),
+        ("language = 'zh'", "Did you mean `report.language`?"),
+        ("[model]\nseed = 1", "Did you mean `seed`?"),
+        ("[[model.members]]\nnme = 'svm'", "Did you mean `model.members.name`?"),
+        ("[report]\nzzz = 1", "Those known there are: language"),
+        ("[csmar]\nlag = 9", "`csmar.lag` cannot be 9. Expected: less than or equal to 3."),
+        ("[screening]\nwindow = 'long'", "; or 'auto' or 'all'."),
+        ("[labels]\nfraud_types = 'P2501'", "Expected: a list in square brackets."),
+        ("[tej]\ncoverage = [2001]", "`tej.coverage` cannot be [2001]. Expected: a longer list."),
+        ("model = 'forest'", "Expected: a section"),
+        ("seed = 1\n[model]\nname = “forest”", "(at line 3, column 8)\n  name = “forest”"),
+    ],
+)
+def test_mistakes_name_the_file_the_setting_and_the_remedy(load, text, said):
+    with pytest.raises(FraudmlError, match=r"fraudml\.toml") as caught:
+        load(text)
+    assert said in str(caught.value)
+
+
+def test_all_mistakes_are_given_at_once(load):
+    with pytest.raises(FraudmlError) as caught:
+        load("sed = 1\n[tej]\nlag = -1")
+    assert len(str(caught.value).splitlines()) == 2
