@@ -19,6 +19,8 @@ _CAPITALS = {
     "f1",
     "fn",
     "fp",
+    "gm",
+    "sm",
     "id",
     "sd",
     "shap",

@@ -5,6 +5,7 @@ import tomlkit
 from fraudml.errors import FraudmlError
 from fraudml.home import Home
 from fraudml.settings import ModelSpec
+from fraudml.settings.file import read_settings_text
 from fraudml.warehouse.reading import published
 from fraudml.warehouse.study_tables import latest_winner
 
@@ -31,7 +32,7 @@ def write_winner(home: Home, spec: ModelSpec, window: str | None) -> None:
     """Replace `[model]` and the window. Every other setting and comment stays."""
     home.settings()
     path = home.settings_file
-    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+    document = tomlkit.parse(read_settings_text(path) if path.exists() else "")
     document["model"] = {"name": spec.name} | spec.model_dump(mode="json", exclude_defaults=True)
     if window is not None:
         screening = document.setdefault("screening", tomlkit.table())

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from fraudml.evaluation.maturity import Maturity
 from fraudml.evaluation.metrics import confusion, decision_metrics, ranking_metrics
 from fraudml.evaluation.thresholds import youden
 from fraudml.report.paper import Table
+from fraudml.samples import Rows
 from fraudml.settings import ModelSpec
 from fraudml.studies.executors import Failure
 from fraudml.studies.fits import Fit, run_fit
@@ -28,6 +30,14 @@ def judge(labels: Labels, scores: NDArray[np.float64], threshold: float) -> dict
     ranking = ranking_metrics(labels, scores)
     areas = {name: ranking[name] for name in ("auroc", "auprc")}
     return decision_metrics(labels, scores >= threshold) | areas
+
+
+def calibrator(
+    lab: Lab, rows: Rows, labels: Labels, held_out: NDArray[np.float64], as_of: date | None
+) -> Calibrator:
+    """From held-out scores to probabilities, allowing for the frauds not announced by `as_of`."""
+    maturity = Maturity.estimate(lab.samples, as_of or lab.as_of)
+    return Calibrator.fit(held_out, labels, maturity.of_rows(lab.samples.keys[rows]))
 
 
 @dataclass(frozen=True)
@@ -73,20 +83,23 @@ class Comparison:
 
     def scored(self, lab: Lab, validation: str = "paper_split") -> list[Scored]:
         """Each candidate's predictions with the first seed, calibrated on its out-of-fold ones."""
-        return [
-            Scored.of(
-                lab,
-                trial.name,
-                trial.spec,
-                trial.holdout,
-                trial.scores,
-                validation=validation,
-                probability=_calibrator(lab, self.tuned[trial.name], trial.holdout)(trial.scores),
-                flagged=trial.scores >= trial.threshold,
+        scored = []
+        for trial in (trial for trial in self.trials if trial.seed == lab.seed):
+            tuned, scores = self.tuned[trial.name], trial.scores
+            calibrate = calibrator(lab, tuned.rows, tuned.labels, tuned.scores, trial.holdout.as_of)
+            scored.append(
+                Scored.of(
+                    lab,
+                    trial.name,
+                    trial.spec,
+                    trial.holdout,
+                    scores,
+                    validation=validation,
+                    probability=calibrate(scores),
+                    flagged=scores >= trial.threshold,
+                )
             )
-            for trial in self.trials
-            if trial.seed == lab.seed
-        ]
+        return scored
 
     def search_table(self, name: str = "search") -> Table:
         chosen = [
@@ -147,12 +160,6 @@ def compare(
         [trial for trial in trials if trial.name not in failed],
         failed,
     )
-
-
-def _calibrator(lab: Lab, tuned: Tuned, holdout: Holdout) -> Calibrator:
-    maturity = Maturity.estimate(lab.samples, holdout.as_of or lab.as_of)
-    announced = maturity.of_rows(lab.samples.keys[tuned.rows])
-    return Calibrator.fit(tuned.scores, tuned.labels, announced)
 
 
 def _affordable(holdout: Holdout, candidate: Candidate, seed: int) -> Holdout:

@@ -47,6 +47,7 @@ def measure(lab: Lab, scored: Sequence[Scored]) -> pl.DataFrame:
                         validation=pl.lit(model.validation),
                         slice=pl.lit(name),
                         is_immature=immature,
+                        is_headline=model.is_headline,
                     )
                 )
     return pl.concat(tables)
@@ -60,8 +61,8 @@ def _metrics(rows: pl.DataFrame, by_year: bool) -> pl.DataFrame:
 
 
 def headline(metrics: pl.DataFrame, slice_name: str = "all") -> pl.DataFrame:
-    """One row per general model and validation."""
-    overall = metrics.filter(pl.col("target_year").is_null(), slice=slice_name, target="fraud")
+    """One row per headline model and validation."""
+    overall = metrics.filter(pl.col("target_year").is_null(), "is_headline", slice=slice_name)
     return (
         overall.filter(metric="auroc")
         .join(

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fraudml.models.registry import make_estimator
+from fraudml.models.keras_training import load_keras
+from fraudml.models.registry import ESTIMATORS, make_estimator
 from fraudml.samples import Matrix, Rows, Samples
 from fraudml.settings import ModelSpec
 
@@ -37,8 +38,10 @@ class Scores:
 
 
 def run_fit(samples: Samples, fit: Fit) -> Scores:
-    # Making an estimator imports its library, which is no part of the time that a fit takes.
+    # Importing a library is no part of the time that a fit takes.
     make_estimator(fit.spec, fit.seed)
+    if ESTIMATORS[fit.spec.name].keras:
+        load_keras()
     started = time.perf_counter()
     model = fit.fitted(samples)
     fitted = time.perf_counter()

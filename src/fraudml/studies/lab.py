@@ -76,7 +76,9 @@ class Lab:
         order = np.random.default_rng(0).permutation(len(jobs)).tolist()
         calls = [Call(at, work, jobs[at]) for at in order if results[at] is None]
         if len(calls) < len(jobs):
-            progress.say(f"{title}: {len(jobs) - len(calls):,} of {len(jobs):,} fits were kept.")
+            progress.say(
+                f"{title}: {len(jobs) - len(calls):,} of {len(jobs):,} fits are already done."
+            )
         for attempt in self._attempts(title, calls) if calls else ():
             results[attempt.position] = attempt.result
             if cache and not isinstance(attempt.result, Failure):

@@ -34,6 +34,8 @@ class Scored:
     lag: int
     training: Training
     predictions: pl.DataFrame
+    is_headline: bool = True
+    """Whether the report's first table has it."""
 
     @classmethod
     def of(

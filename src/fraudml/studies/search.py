@@ -61,7 +61,7 @@ class Tuned:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class Plan:
     specs: list[ModelSpec]
     fits: list[Fit]
     fold_labels: list[Labels]
@@ -71,22 +71,24 @@ def tune(
     lab: Lab, title: str, candidates: Sequence[Candidate], holdout: Holdout, search: Search
 ) -> dict[str, Tuned | Failure]:
     """Search on the training rows. A candidate fails only if all its settings do."""
-    plans = {candidate.name: _plan(lab, candidate, holdout, search) for candidate in candidates}
+    plans = {
+        candidate.name: plan_search(lab, candidate, holdout, search) for candidate in candidates
+    }
     results = iter(lab.map(title, run_fit, [fit for plan in plans.values() for fit in plan.fits]))
     return {name: _best(p, list(islice(results, len(p.fits)))) for name, p in plans.items()}
 
 
-def _plan(lab: Lab, candidate: Candidate, holdout: Holdout, search: Search) -> _Plan:
+def plan_search(lab: Lab, candidate: Candidate, holdout: Holdout, search: Search) -> Plan:
     kept = capped(holdout.train_labels, search.rows_for(candidate), lab.seed)
     rows, labels = holdout.train[kept], holdout.train_labels[kept]
     folds = firm_folds(lab.samples, rows, labels, search.folds, lab.seed)
     parts = [(rows[train], labels[train], rows[test]) for train, test in folds]
     specs = search.specs(candidate, lab.seed)
     fits = [Fit(spec, lab.seed, *part, candidate.columns) for spec in specs for part in parts]
-    return _Plan(specs, fits, [labels[test] for _, test in folds])
+    return Plan(specs, fits, [labels[test] for _, test in folds])
 
 
-def _best(plan: _Plan, results: Sequence[Scores | Failure]) -> Tuned | Failure:
+def _best(plan: Plan, results: Sequence[Scores | Failure]) -> Tuned | Failure:
     n_folds = len(plan.fold_labels)
     rows = np.concatenate([fit.test for fit in plan.fits[:n_folds]])
     labels = np.concatenate(plan.fold_labels)

@@ -29,7 +29,7 @@ def store(db: Database, run: Run, dataset: str, done: WriteUp) -> None:
         kind = {"target": pl.lit(model.target), "kind": pl.lit("study")}
         db.append("results.fits", _fit(model).with_columns(**own, **kind))
         db.append("results.predictions", _predictions(model).with_columns(**own, **kind))
-        metrics = done.metrics.filter(model=position).drop("model", "validation")
+        metrics = done.metrics.filter(model=position).drop("model", "validation", "is_headline")
         db.append("results.metrics", metrics.with_columns(**own))
 
     prefix = str(run.study).replace("-", "_")

@@ -1,0 +1,165 @@
+"""The paper's three stages, and the same choices made again under the time rules."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fraudml.settings import ModelSpec
+from fraudml.studies.executors import Failure
+from fraudml.studies.fits import Fit
+from fraudml.studies.holdouts import Holdout
+from fraudml.studies.lab import Lab, succeeded
+from fraudml.studies.out_of_time import honest_holdouts
+from fraudml.studies.scored import Scored
+from fraudml.studies.segmented import sections
+from fraudml.studies.segmented.candidates import PAPER, QUICK, STANDARD, Budget
+from fraudml.studies.segmented.departures import departures
+from fraudml.studies.segmented.estimate import announce
+from fraudml.studies.segmented.forecasts import (
+    Explaining,
+    Model,
+    as_scored,
+    contests,
+    forecast,
+    forecast_and_explain,
+    learning_curves,
+)
+from fraudml.studies.segmented.learning import weighted_if_rare
+from fraudml.studies.segmented.selection import select_model
+from fraudml.studies.segmented.split import (
+    GENERAL,
+    Segment,
+    Split,
+    general,
+    segments,
+    split_firms,
+    target_years,
+    three_samples,
+    why_skipped,
+)
+from fraudml.studies.segmented.windows import Windows, search_windows
+from fraudml.studies.study import Findings, Source, Winner
+
+_GENERAL_MODEL = "General model"
+
+
+def load(source: Source) -> dict[str, str]:
+    """The names of the fraud types."""
+    label = f"label_{source.settings.report.language}"
+    return dict(source.db.rows(f"select fraud_type, {label} from marts.fraud_types"))
+
+
+def run(lab: Lab, names: Mapping[str, str]) -> Findings:
+    budget = lab.pick(QUICK, STANDARD, PAPER)
+    split = three_samples(lab)
+    parts = segments(lab, names)
+    skipped = {s.name: reason for s in parts if (reason := why_skipped(lab, split, s))}
+    modelled = [general(lab), *(s for s in parts if s.name not in skipped)]
+    searched = _with_own_window(modelled, split)
+    announce(lab, split, searched, modelled, budget)
+
+    selection = select_model(lab, "Stage 1", split, budget.candidates(), budget)
+
+    windows = search_windows(lab, "Stage 2: windows", split, searched, selection.spec, budget)
+
+    (everyone, *own), failed = _fit_segments(lab, split, modelled, selection.spec, windows, budget)
+    results = contests(lab, everyone, own)
+    industries = [model for model in own if model.segment.kind == "industry"]
+    curves = learning_curves(lab, everyone, industries, budget)
+
+    later, choices = _under_time_rules(lab, budget)
+
+    stages = (
+        sections.samples(lab, split, parts, skipped | failed),
+        sections.candidates(selection),
+        sections.windows(lab, split, searched, windows),
+        sections.forecasts(everyone, results, curves),
+        sections.features(lab, [everyone, *own], results),
+        sections.time_rules(choices),
+    )
+    return Findings(
+        summary=[sentence for stage in stages for sentence in stage.summary],
+        sections=[stage.section for stage in stages],
+        departures=departures(lab, split, budget),
+        scored=[*(_scored(lab, model) for model in (everyone, *own)), *later],
+        winner=Winner(selection.spec, _years_adopted(lab, split, windows.get(GENERAL)) or "all"),
+    )
+
+
+def _with_own_window(modelled: Sequence[Segment], split: Split) -> list[Segment]:
+    """The general model, each fraud type and the largest industry."""
+    industries = [segment for segment in modelled if segment.kind == "industry"]
+    industries.sort(key=lambda segment: -len(segment.among(split.inside)))
+    return [segment for segment in modelled if segment.kind != "industry"] + industries[:1]
+
+
+def _fit_segments(
+    lab: Lab,
+    split: Split,
+    modelled: Sequence[Segment],
+    spec: ModelSpec,
+    windows: Mapping[str, Windows],
+    budget: Budget,
+) -> tuple[list[Model], dict[str, str]]:
+    """Each model on all the in-sample rows of its window, and the reasons of those that failed."""
+    plans = []
+    for segment in modelled:
+        train, test = segment.among(split.inside), segment.among(split.post)
+        rare = segment.kind == "fraud type"
+        own_spec = weighted_if_rare(spec, segment.y[train]) if rare else spec
+        if window := windows.get(segment.name):
+            train = train[target_years(lab)[train] >= window.adopted]
+        plans.append((segment, own_spec, Holdout(train, segment.y[train], test, segment.y[test])))
+    jobs = [
+        Explaining(Fit(own, lab.seed, h.train, h.train_labels, h.test), budget.explained_rows)
+        for _, own, h in plans
+    ]
+    results = lab.map("Stage 3: models and SHAP", forecast_and_explain, jobs)
+    succeeded(results[:1])
+    models, failed = [], {}
+    for plan, result in zip(plans, results, strict=True):
+        if isinstance(result, Failure):
+            failed[plan[0].name] = f"its fit failed: {result.reason}"
+        else:
+            models.append(Model(*plan, result))
+    return models, failed
+
+
+def _under_time_rules(lab: Lab, budget: Budget) -> tuple[list[Scored], list[sections.Choice]]:
+    """Stages 1 and 2 for the general model, redone on what each tested year's date knew."""
+    validation, holdouts = honest_holdouts(lab, budget.later_years)
+    eligible = [candidate for candidate in budget.candidates() if candidate.name in budget.carried]
+    parts, choices = [], []
+    for title, holdout in holdouts.items():
+        then = replace(lab, as_of=holdout.as_of or lab.as_of)
+        # With too few announced frauds to hold any out, the paper's own winner stands.
+        name, spec = next((c.name, c.spec) for c in eligible if c.name == "RF-NO")
+        if split := split_firms(then, holdout.train, holdout.test):
+            selection = select_model(then, title, split, eligible, budget)
+            name, spec = selection.carried, selection.spec
+            found = search_windows(then, f"{title}: windows", split, [general(then)], spec, budget)
+            if window := found.get(GENERAL):
+                train = holdout.train[target_years(lab)[holdout.train] >= window.adopted]
+                holdout = replace(holdout, train=train, train_labels=then.y[train])
+        fit = Fit(spec, lab.seed, holdout.train, holdout.train_labels, holdout.test)
+        (result,) = succeeded(lab.map(f"{title}: forecast", forecast, [fit]))
+        parts.append(as_scored(lab, _GENERAL_MODEL, spec, holdout, result, validation=validation))
+        choices.append(sections.Choice(title, name, split is not None, parts[-1].training))
+    return [Scored.joined(parts)], choices
+
+
+def _scored(lab: Lab, model: Model) -> Scored:
+    segment = model.segment
+    name = _GENERAL_MODEL if segment.name == GENERAL else f"Model of {segment.kind} {segment.name}"
+    target = segment.code if segment.kind == "fraud type" else "fraud"
+    scored = as_scored(lab, name, model.spec, model.holdout, model.result, target=target)
+    return replace(scored, is_headline=segment.name == GENERAL)
+
+
+def _years_adopted(lab: Lab, split: Split, window: Windows | None) -> int | None:
+    """The window's length, or None where it is all the years that there are."""
+    years = np.unique(target_years(lab)[split.inside])
+    if window is None or window.adopted == years[0]:
+        return None
+    return int(years[-1]) - window.adopted + 1

@@ -1,0 +1,305 @@
+"""Each stage's part of the report, with the sentences that sum it up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+
+import polars as pl
+
+from fraudml.report.paper import Figure, Section, Table
+from fraudml.studies.comparison import judge
+from fraudml.studies.lab import Lab
+from fraudml.studies.scored import Training
+from fraudml.studies.segmented import figures
+from fraudml.studies.segmented.candidates import METRICS
+from fraudml.studies.segmented.forecasts import Model
+from fraudml.studies.segmented.importance import PERCENTILES, category_counts, top_features
+from fraudml.studies.segmented.selection import Selection
+from fraudml.studies.segmented.split import GENERAL, Segment, Split, target_years
+from fraudml.studies.segmented.windows import Windows
+
+_NO_TYPES = "Fraud types are skipped: this dataset's label is one flag, which names no type."
+_FEATURED = 7
+_HEADINGS = {
+    "n_train": "Training rows",
+    "standard_error": "AUROC's standard error",
+    "gain_low": "SM less GM AUROC, 95% from",
+    "gain_high": "SM less GM AUROC, 95% to",
+}
+
+Blocks = list[str | Table | Figure]
+
+
+@dataclass(frozen=True)
+class Stage:
+    section: Section
+    summary: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What one fit under the time rules chose."""
+
+    fit: str
+    model: str
+    was_searched: bool
+    training: Training
+
+
+def samples(lab: Lab, split: Split, parts: Sequence[Segment], skipped: Mapping[str, str]) -> Stage:
+    named = {"in-sample": split.inside, "out-sample": split.outside, "post-sample": split.post}
+    years, fraud = pl.col("target_year"), pl.col("is_fraud")
+    rows = pl.concat(
+        pl.DataFrame({"sample": name, "target_year": target_years(lab)[at], "is_fraud": lab.y[at]})
+        for name, at in named.items()
+    )
+    counts = {"n": pl.len(), "n_fraud": fraud.sum(), "fraud_rate": fraud.mean()}
+    span = {"first_year": years.min(), "last_year": years.max()}
+    totals = rows.group_by("sample", maintain_order=True).agg(**span, **counts)
+    by_year = rows.group_by("sample", years, maintain_order=True).agg(**counts)
+    blocks: Blocks = [
+        "Three quarters of the firms train the models. The other quarter, in the latest of those "
+        "years, chooses among them. The newest years are used once, for the forecasts of stage 3. "
+        "Years are those of the label.",
+        Table("samples", "The three samples", totals),
+        Table("samples_by_year", "The samples by year", by_year, shown=False),
+    ]
+    summary = [] if any(part.kind == "fraud type" for part in parts) else [_NO_TYPES]
+    if parts:
+        sizes = pl.DataFrame(
+            {
+                "kind": part.kind,
+                "segment": part.name,
+                "training_rows": len(part.among(split.inside)),
+                "training_frauds": int(part.y[part.among(split.inside)].sum()),
+                "post_rows": len(part.among(split.post)),
+                "post_frauds": int(part.y[part.among(split.post)].sum()),
+                "status": f"skipped: {skipped[part.name]}" if part.name in skipped else "modelled",
+            }
+            for part in parts
+        )
+        blocks.append(Table("segments", "Fraud types and industries", sizes))
+    return Stage(Section("Samples and segments", [*blocks, *summary]), summary)
+
+
+def candidates(selection: Selection) -> Stage:
+    ranking, comparison = selection.ranking, selection.comparison
+    runs = comparison.metrics()
+    sentence = (
+        f"{selection.best} has the best average rank of {len(ranking)} candidates, "
+        f"{ranking['average_rank'][0]:.2f}, with an out-sample AUROC of {ranking['auroc'][0]:.3f}."
+    )
+    if selection.carried != selection.best:
+        sentence += (
+            f" It is too slow to refit at this effort, so {selection.carried}, the best of the "
+            "fast ones, goes on and is the model to adopt."
+        )
+    if comparison.failed:
+        sentence += f" Failed, and not ranked: {', '.join(comparison.failed)}."
+    legend = (
+        "LR is logistic regression, RF a forest, GB XGBoost, NN a network of two hidden layers and "
+        "BRF a balanced forest. NO is plain, CSL cost-sensitive. Metrics are means over the seeds."
+    )
+    carried = pl.col("model") == selection.carried
+    blocks: Blocks = [
+        sentence,
+        Table("candidates", "The candidates on the out-sample", ranking, legend, bold=carried),
+        Figure("candidates", "Each seed, and the mean", figures.candidates(runs, ranking)),
+        Figure("candidate_ranks", "Average ranks", figures.candidate_ranks(ranking)),
+        comparison.search_table(),
+        Table("candidate_runs", "Each candidate and seed on the out-sample", runs, shown=False),
+    ]
+    return Stage(Section("Stage 1: the model", blocks), [sentence])
+
+
+def windows(
+    lab: Lab, split: Split, searched: Sequence[Segment], found: Mapping[str, Windows]
+) -> Stage:
+    years = target_years(lab)[split.inside]
+    first, last = years.min(), years.max()
+    unsearched = "too few years or frauds to compare windows"
+    chosen = pl.DataFrame(
+        [
+            (s.name, f"{w.best}–{last}", f"{w.adopted}–{last}", "searched")
+            if (w := found.get(s.name))
+            else (s.name, None, f"{first}–{last}", unsearched)
+            for s in searched
+        ],
+        schema=dict.fromkeys(("segment", "best_ranked", "adopted", "status"), pl.String),
+        orient="row",
+    )
+    sentence = f"The general model trains on all of {first}–{last}: there are {unsearched}."
+    if own := found.get(GENERAL):
+        sentence = (
+            f"The best-ranked training window is {own.best}–{last}. The longest within one "
+            f"standard error of it, {own.adopted}–{last}, is adopted."
+        )
+    blocks: Blocks = [sentence, Table("windows", "The window of each model", chosen)]
+    if found:
+        rankings = pl.concat(_marked(name, search) for name, search in found.items())
+        if own:
+            blocks += _general_windows(rankings.filter(segment=GENERAL))
+        blocks += [
+            Figure("window_ranks", "Average rank by first year", figures.window_ranks(rankings)),
+            Table("window_search", "Every window", rankings, headings=_HEADINGS, shown=False),
+        ]
+    return Stage(Section("Stage 2: the training window", blocks), [sentence])
+
+
+def _marked(name: str, search: Windows) -> pl.DataFrame:
+    marks = (
+        pl.when(pl.col("first_year") == year).then(pl.lit(mark))
+        for mark, year in (("best", search.best), ("adopted", search.adopted))
+    )
+    choice = pl.concat_str(marks, separator=", ", ignore_nulls=True)
+    return search.ranking.select(pl.lit(name).alias("segment"), pl.all(), choice=choice)
+
+
+def _general_windows(ranking: pl.DataFrame) -> Blocks:
+    columns = ("first_year", "n_train", "repeats", *METRICS, "standard_error", "average_rank")
+    return [
+        Table(
+            "general_windows",
+            "The general model's windows on the out-sample",
+            ranking.select(*columns, "choice"),
+            "Means over the repeats. The standard error is DeLong's, with a firm's years together.",
+            _HEADINGS,
+            bold=pl.col("choice").str.contains("adopted"),
+        ),
+        Figure(
+            "window_metrics",
+            "The general model by first year",
+            figures.window_metrics(ranking),
+            "The band is one standard deviation over the repeats.",
+        ),
+    ]
+
+
+def forecasts(general: Model, results: pl.DataFrame, curves: pl.DataFrame) -> Stage:
+    labels = general.holdout.test_labels
+    overall = judge(labels, general.result.scores, general.result.threshold)
+    row = {"n": len(labels), "n_fraud": int(labels.sum()), **overall}
+    summary = [
+        f"On the post-sample, with {row['n_fraud']:,} known frauds in {len(labels):,} firm-years, "
+        f"the general model has an AUROC of {overall['auroc']:.3f}."
+    ]
+    blocks: Blocks = [Table("general", "The general model on the post-sample", pl.DataFrame([row]))]
+    if results.is_empty():
+        summary.append("No segment has enough frauds for a model of its own.")
+        return Stage(Section("Stage 3: forecasts", [*summary, *blocks]), summary)
+    note = (
+        "GM is the general model and SM the segment's own. The verdict counts metrics, as in the "
+        "paper; where the interval includes 0, the difference in AUROC may be chance."
+    )
+    blocks.append(Table("verdicts", "General against segmented models", results, note, _HEADINGS))
+    for (kind,), own in results.group_by("kind", maintain_order=True):
+        wins, clear = (own["verdict"] == "SM").sum(), (own["gain_low"] > 0).sum()
+        summary.append(
+            f"By {kind}, the segment's own model wins in {wins} of {len(own)}, and its AUROC is "
+            f"higher beyond chance in {clear}."
+        )
+        name = f"verdicts_by_{kind.replace(' ', '_')}"
+        blocks.append(Figure(name, f"The two models by {kind}", figures.contests(own)))
+    if not curves.is_empty():
+        title = "Industries at equal training size"
+        largest = curves.filter(pl.col("n_train") == pl.col("n_train").max().over("segment"))
+        equal = largest.group_by("segment", "n_train", maintain_order=True).agg(
+            auroc_gm=pl.col("auroc").filter(model="GM").first(),
+            auroc_sm=pl.col("auroc").filter(model="SM").first(),
+        )
+        blocks += [
+            Figure("learning_curves", title, figures.learning_curves(curves)),
+            Table("equal_size", title, equal, headings=_HEADINGS),
+            Table("learning_curves", "Learning curves", curves, headings=_HEADINGS, shown=False),
+        ]
+    return Stage(Section("Stage 3: forecasts", [" ".join(summary), *blocks]), summary)
+
+
+def features(lab: Lab, models: Sequence[Model], results: pl.DataFrame) -> Stage:
+    """Every model's top features are stored. Those that beat the general one are shown."""
+    found = {model.segment.name: model.result for model in models}
+    top = top_features(lab.samples, lab.language, found)
+    leading = top.filter(segment=GENERAL)["label"].head(3)
+    if leading.is_empty():
+        return Stage(Section("Stage 3: top features", ["The general model uses no feature."]))
+    featured = [GENERAL]
+    if not results.is_empty():
+        winners = results.filter(verdict="SM").sort("gain_low", descending=True)
+        featured += winners["segment"].head(_FEATURED).to_list()
+    label = pl.col(f"label_{lab.language}")
+    distinct = pl.when(label.is_unique()).then(label).otherwise("feature")
+    labels = lab.samples.catalog.select(distinct).to_series().to_list()
+    curves = pl.concat(_dependence(lab, model, labels) for model in models)
+    shared = curves.filter(
+        pl.col("segment").is_in(featured),
+        pl.col("feature").is_in(top.filter(segment=GENERAL)["feature"].to_list()),
+    )
+    counts = category_counts(top, sorted(set(lab.samples.catalog["category"])))
+    headings = {"importance": "Mean absolute SHAP", "forest_rank": "Rank by the trees' importance"}
+    sentence = f"The general model's top features are: {'; '.join(leading)}."
+    blocks: Blocks = [
+        f"{sentence} Beside it are shown the segments whose own model won.",
+        Table(
+            "categories",
+            "The top ten features by category",
+            counts,
+            "Distance is the sum of the absolute differences from the general model's counts.",
+        ),
+        Figure(
+            "beeswarms",
+            "SHAP values of the top features",
+            figures.beeswarms({name: found[name] for name in featured}, labels),
+            "A dot is a post-sample firm-year. Grey is a missing value.",
+        ),
+        Table(
+            "featured",
+            "The top ten features",
+            top.filter(pl.col("segment").is_in(featured)),
+            "The workbook has those of every segment.",
+            headings,
+            bold=pl.col("rank") == 1,
+        ),
+        Figure(
+            "dependence",
+            "Partial dependence on the general model's top features",
+            figures.dependence(shared),
+            "From the 5th to the 95th percentile. A segment appears where it shares the feature.",
+        ),
+        Table("top_features", "Every model's top features", top, "", headings, shown=False),
+        Table("dependence", "Partial dependence", curves, shown=False),
+    ]
+    return Stage(Section("Stage 3: top features", blocks), [sentence])
+
+
+def _dependence(lab: Lab, model: Model, labels: list[str]) -> pl.DataFrame:
+    found, features = model.result, lab.samples.features
+    return pl.DataFrame(
+        [
+            (model.segment.name, features[column], labels[column], *point)
+            for column, grid, scores in zip(
+                found.top, found.grid.T, found.dependence.T, strict=True
+            )
+            for point in zip(PERCENTILES.tolist(), grid.tolist(), scores.tolist(), strict=True)
+        ],
+        schema=dict.fromkeys(("segment", "feature", "label"), pl.String)
+        | {"percentile": pl.Int64, "value": pl.Float64, "score": pl.Float64},
+        orient="row",
+    )
+
+
+def time_rules(choices: Sequence[Choice]) -> Stage:
+    rows = [
+        {"fit": c.fit, "model": c.model, "was_searched": c.was_searched, **asdict(c.training)}
+        for c in choices
+    ]
+    blocks: Blocks = [
+        "For the result at the top of this report, stages 1 and 2 are run again inside each fit, "
+        "on the frauds that were known then, and the choice is refitted on all firms.",
+        Table(
+            "choices",
+            "What each fit chose",
+            pl.DataFrame(rows),
+            "With too few known frauds to search, the paper's own winner is used.",
+            _HEADINGS,
+        ),
+    ]
+    return Stage(Section("Choices under the time rules", blocks))
