@@ -10,6 +10,7 @@ packages-install-path: >-
 
 flags:
   send_anonymous_usage_stats: false
+  skip_nodes_if_on_run_start_fails: true
 
 on-run-start: "{{ begin_build() }}"
 on-run-end: "{{ end_build(results) }}"
@@ -20,6 +21,7 @@ models:
     relation: true
     columns: true
   fraudml:
+    +materialized: quick_table
     +schema: intermediate
     staging:
       +materialized: ephemeral

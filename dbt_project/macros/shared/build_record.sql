@@ -36,7 +36,8 @@
 
     {% if stored and not left_out and passed | length == results | length %}
         {% set relations = [] %}
-        {% for node in stored if node.config.materialized in ('seed', 'table', 'view', 'incremental') %}
+        {% set kinds = ('seed', 'quick_table', 'table', 'view', 'incremental') %}
+        {% for node in stored if node.config.materialized in kinds %}
             {% do relations.append(node.schema ~ '.' ~ node.alias) %}
         {% endfor %}
         {% set stale %}

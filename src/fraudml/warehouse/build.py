@@ -17,6 +17,9 @@ from fraudml.settings import Settings
 from fraudml.warehouse.database import Database
 from fraudml.warehouse.project import PROJECT, project_digest
 
+# The events of dbt that say why it stopped.
+_CAUSES = {"MainEncounteredError", "RunResultError"}
+
 
 def marts_are_current(db: Database, home: Home, folder: Path, settings: Settings) -> bool:
     """Whether a build would leave the marts as they are."""
@@ -29,17 +32,16 @@ def marts_are_current(db: Database, home: Home, folder: Path, settings: Settings
                 select list(table_schema || '.' || table_name) from information_schema.tables
             )
             """
-        ).fetchone()
+        ).fetchall()
     except duckdb.CatalogException:
         return False
-    return recorded == (fingerprint(folder, settings).digest, project_digest(home))
+    return recorded == [(fingerprint(folder, settings).digest, project_digest(home))]
 
 
 def build_marts(home: Home, database: Path, folder: Path, settings: Settings) -> None:
     """Build the marts into a file that no process has open."""
     work = home.cache / "dbt"
     work.mkdir(parents=True, exist_ok=True)
-    (work / "run_results.json").unlink(missing_ok=True)
     with _start_dbt(home, database, folder, settings, work) as dbt:
         try:
             # dbt takes seconds to start, so the files are read meanwhile, into the plugin's cache.
@@ -51,7 +53,7 @@ def build_marts(home: Home, database: Path, folder: Path, settings: Settings) ->
         finally:
             dbt.kill()
     if dbt.returncode != 0:
-        raise FraudmlError(_explain(work, output))
+        raise FraudmlError(_explain(output))
 
 
 def _start_dbt(
@@ -59,7 +61,8 @@ def _start_dbt(
 ) -> subprocess.Popen[str]:
     # A process of its own, because dbt keeps the file locked after it returns.
     command = [sys.executable, "-P", "-m", "fraudml.warehouse.dbt_process", "build"]
-    command += ["--exclude-resource-type", "unit_test", "--fail-fast", "--quiet", "--no-use-colors"]
+    command += ["--exclude-resource-type", "unit_test", "--fail-fast", "--no-write-json"]
+    command += ["--quiet", "--no-use-colors", "--log-format", "json", "--log-level-file", "none"]
     # The user's DBT_ variables are meant for other projects.
     environment = {name: text for name, text in os.environ.items() if not name.startswith("DBT_")}
     environment |= {
@@ -67,7 +70,6 @@ def _start_dbt(
         "DBT_PROFILES_DIR": str(PROJECT),
         "DBT_TARGET_PATH": str(work),
         "DBT_LOG_PATH": str(work),
-        "DBT_LOG_LEVEL_FILE": "info",
         "FRAUDML_WAREHOUSE": str(home.folder),
         "FRAUDML_DATABASE": str(database.resolve()),
         "FRAUDML_EXTRACTS": str(folder.resolve()),
@@ -86,20 +88,17 @@ def _start_dbt(
     )
 
 
-def _explain(work: Path, output: str) -> str:
-    if refusal := re.search("<refusal>(.*?)</refusal>", output, re.DOTALL):
-        return refusal[1]
-    return f"The build failed. {_first_failure(work) or output.strip()}\nSee {work / 'dbt.log'}."
-
-
-def _first_failure(work: Path) -> str | None:
-    results = work / "run_results.json"
-    if not results.exists():
-        return None
-    for result in json.loads(results.read_bytes())["results"]:
-        name = result["unique_id"].split(".")[2]
-        if result["status"] == "fail":
-            return f"{result['failures']:,} row(s) fail the data test {name}."
-        if result["status"] == "error":
-            return result["message"].strip()
-    return None
+def _explain(output: str) -> str:
+    """The first error in dbt's output, which has one JSON event a line."""
+    events = [json.loads(line) for line in output.splitlines() if line.startswith('{"')]
+    errors = [event for event in events if event["info"]["level"] == "error"]
+    for event in errors:
+        name, facts = event["info"]["name"], event["data"]
+        if name == "LogTestResult" and facts["status"] == "fail":
+            return f"The build stopped: {facts['num_failures']:,} row(s) fail {facts['name']}."
+        if name in _CAUSES:
+            cause = event["info"]["msg"].strip()
+            refusal = re.search("<refusal>(.*?)</refusal>", cause, re.DOTALL)
+            return refusal[1] if refusal else f"The build stopped. {cause}"
+    last_lines = output.strip().splitlines()[-1:]
+    return f"The build stopped: {''.join(last_lines) or 'dbt was killed, perhaps for memory.'}"
