@@ -51,7 +51,7 @@ class Run:
         """A run on the marts that `db` holds now."""
         started_at = now()
         files = db.rows("select distinct file, sha256 from audit.files order by all")
-        marts = db.value("select fingerprint from audit.build")
+        marts = db.rows("select extracts_digest, project_digest from audit.build")
         chosen, versions = settings.model_dump_json(), json.dumps(_versions())
         # The language of the report changes no number.
         depends_on = [marts, settings.model_dump_json(exclude={"report"}), versions]
