@@ -91,14 +91,15 @@ class Columns:
         column, dtype = self.rows[str(at)], type_of(role)
         if dtype == NUMBER and role not in ESG_GRADES:
             return numbers.parse_numbers(column, self.decimal_mark, role == "holder_stake")[0]
-        parse = partial(dates.parse_date, day_first=self._day_first(at)) if dtype == DATE else None
-        parse = parse or self._parser(role)  # type: ignore[assignment]
+        parse = self._parser(at, role)
         if parse is None:
             distinct = column.drop_nulls().unique()
             return as_text(column).replace(as_text(distinct), cells.clean(distinct))
         return cells.convert(column, parse, dtype)
 
-    def _parser(self, role: str) -> Callable[[str], object] | None:
+    def _parser(self, at: int, role: str) -> Callable[[str], object] | None:
+        if type_of(role) == DATE:
+            return partial(dates.parse_date, day_first=self._day_first(at))
         parsers: dict[str, Callable[[str], object]] = {
             "firm_id": cells.firm_id(TABLES[self.layout.tables[0]].dataset),
             "cross_code": _cross_code,
@@ -132,14 +133,14 @@ class Columns:
     def decimal_mark(self) -> str:
         roles = self.layout.roles.items()
         scores = [at for role, found in roles if type_of(role) == NUMBER for at in found]
-        columns = {at: self.rows[str(at)] for at in (*self.layout.measures, *scores)}
-        mark = numbers.decimal_mark(columns.values()) or self.settings.decimal_mark
+        columns = self.rows.select(str(at) for at in (*self.layout.measures, *scores))
+        mark = numbers.decimal_mark(columns) or self.settings.decimal_mark
         # Semicolons are what Excel writes where the comma is the decimal mark.
         if mark is None and self.grid.separator == ";":
-            for at, column in columns.items():
+            for column in columns:
                 for position in column.str.contains(numbers.AMBIGUOUS).arg_true().head(1):
                     raise self.refuse(
-                        at,
+                        int(column.name),
                         position,
                         'may hold decimals or thousands. Set `decimal_mark` under [extracts] to "."'
                         ' or ",".',

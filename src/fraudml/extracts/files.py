@@ -1,7 +1,7 @@
 """Reads one file of the folder, with all that it holds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
@@ -57,8 +57,8 @@ def read_file(folder: Path, name: str, settings: Settings) -> Reading:
 
 
 def _grids(member: Member, reading: Reading, settings: Settings) -> Iterator[Grid]:
-    def is_header(cells: object) -> bool:
-        return recognise(cells, settings) is not None  # type: ignore[arg-type]
+    def is_header(cells: Sequence[str]) -> bool:
+        return recognise(cells, settings) is not None
 
     def skip(taken_for: str, note: str | None = None) -> None:
         reading.records.append(FileRecord(member.name, taken_for, note=note))

@@ -36,6 +36,11 @@ def check_size(name: str, size: int, settings: ExtractsSettings) -> None:
         )
 
 
+def state_of(path: Path) -> FileState:
+    stat = path.stat()
+    return FileState(stat.st_size, max(stat.st_mtime, stat.st_ctime))
+
+
 def snapshot(folder: Path) -> dict[str, FileState]:
     """Each file's state, by its path within the folder."""
     states, visited = {}, set()
@@ -49,9 +54,7 @@ def snapshot(folder: Path) -> dict[str, FileState]:
         folders[:] = sorted(name for name in folders if not is_clutter(name))
         for path in (here / name for name in names if not is_clutter(name)):
             if path.is_file():
-                stat = path.stat()
-                name = path.relative_to(folder).as_posix()
-                states[name] = FileState(stat.st_size, max(stat.st_mtime, stat.st_ctime))
+                states[path.relative_to(folder).as_posix()] = state_of(path)
     return dict(sorted(states.items()))
 
 

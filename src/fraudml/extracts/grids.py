@@ -38,16 +38,20 @@ class Grid:
 
 def stack(blocks: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """The blocks as one frame. A column is numeric where that loses nothing, else text."""
-    frames = {name: [block[name] for block in blocks] for name in blocks[0].columns}
-    return pl.DataFrame([_stack_column(pieces) for pieces in frames.values()])
-
-
-def _stack_column(pieces: list[pl.Series]) -> pl.Series:
-    numeric = next((piece.dtype for piece in pieces if piece.dtype.is_numeric()), None)
-    if numeric is not None and all(_is_plain_numbers(piece) for piece in pieces):
-        dtype = numeric if len({piece.dtype for piece in pieces}) == 1 else pl.Float64
-        return pl.concat([piece.cast(dtype) for piece in pieces])
-    return pl.concat([as_text(piece) for piece in pieces])
+    schemas = [block.schema for block in blocks]
+    numeric = {name for schema in schemas for name, dtype in schema.items() if dtype.is_numeric()}
+    types = {}
+    for name in schemas[0]:
+        if len({schema[name] for schema in schemas}) > 1:
+            is_numeric = name in numeric and all(_is_plain_numbers(b[name]) for b in blocks)
+            types[name] = is_numeric
+    return pl.concat(
+        block.with_columns(
+            block[name].cast(pl.Float64) if is_numeric else as_text(block[name])
+            for name, is_numeric in types.items()
+        )
+        for block in blocks
+    )
 
 
 def _is_plain_numbers(piece: pl.Series) -> bool:

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from fraudml.extracts.tables import TABLES, Field
@@ -57,6 +57,7 @@ class Known:
         )
 
 
+@lru_cache(maxsize=20_000)
 def key(header: str) -> str:
     """A header without the width, case, spacing and punctuation that vary between copies."""
     plain = unicodedata.normalize("NFKC", header).casefold()
@@ -114,9 +115,14 @@ def find_measures(vendor: str, header: Sequence[str]) -> dict[int, Known]:
     }
 
 
+@cache
+def _item_keys() -> dict[str, str]:
+    return {key(item): item for item in items()}
+
+
 def find_item(header: str) -> Known | None:
     """The neutral item that a header spells, if any."""
-    item = next((item for item in items() if key(item) == key(header)), None)
+    item = _item_keys().get(key(header))
     return Known("", item, item, "", "", "", "", "") if item else None
 
 

@@ -19,11 +19,14 @@ def read_measures(
 ) -> dict[Field, pl.Series]:
     """Each usable measure, named as its feature. `labels` and `units` are the header's rows."""
     found: dict[str, tuple[Field, pl.Series]] = {}
+    written = columns.rows.select(map(str, columns.layout.measures))
+    plain = numbers.plain_numbers(written) if columns.decimal_mark == "." else pl.DataFrame()
     for at, field in columns.layout.measures.items():
         header = columns.grid.header[at].strip()
         if not field.label_zh:
             field = _describe(field, labels.get(at, ""), units.get(at, ""))
-        values = _read(columns, at, field)
+        values = plain.get_column(str(at), default=None)
+        values = _read(columns, at, field) if values is None else values
         if values is None:
             continue
         if field.feature in found:

@@ -11,10 +11,8 @@ import numpy as np
 import polars as pl
 
 from fraudml.errors import FraudmlError
-from fraudml.extracts.grids import as_text
 from fraudml.extracts.tables import INT, TABLES, TEXT, Field, Part, set_aside, type_of
 
-DISAGREES = "disagrees with another row"
 FIRST_ORIGIN = {
     "source_file": pl.col("origins").list.first().struct.field("file"),
     "source_line": pl.col("origins").list.first().struct.field("line"),
@@ -62,24 +60,30 @@ def merge(name: str, parts: Sequence[Part], prefer: str) -> Merged:
     described = sorted((f for p in parts for f in p.fields), key=lambda f: (f.label_zh, astuple(f)))
     fields = {field.feature: field for field in described}
     audit = [entry for part in placed for entry in _repeats(part)]
-    columns = []
-    for column in dict.fromkeys([*table.columns, *sorted(fields)]):
-        holders = [part for part in placed if column in part.rows]
-        if not holders:
-            columns.append(pl.lit(None, type_of(column)).alias(column))
-            continue
-        values, losers = _merge_column(column, holders, keys.height, prefer)
-        columns.append(pl.lit(values))
+    # Columns that come from the same files are merged in one step.
+    names = list(dict.fromkeys([*table.columns, *sorted(fields)]))
+    present = [set(part.rows.columns) for part in placed]
+    families: dict[tuple[int, ...], list[str]] = {}
+    for column in names:
+        holders = tuple(at for at, columns in enumerate(present) if column in columns)
+        families.setdefault(holders, []).append(column)
+    rows = keys.with_columns(pl.lit(None, type_of(c)).alias(c) for c in families.pop((), []))
+    for holders, columns in families.items():
+        values, losers = _merge_columns(
+            columns, [placed[at] for at in holders], keys.height, prefer
+        )
+        rows = rows.hstack(values)
         audit += losers
-    rows = keys.with_columns(columns).select(pl.exclude("slot", "origins"), "origins")
+    rows = rows.select(*key, *names, "origins")
     return Merged(rows, fields, audit)
 
 
 def _repeats(part: Part) -> list[pl.DataFrame]:
     """Rows that a file has twice. A panel whose repeats differ is not a firm-year table."""
-    rows = part.rows.filter(pl.col("_slot").is_duplicated())
-    if rows.is_empty():
+    is_repeated = part.rows["_slot"].is_duplicated()
+    if not is_repeated.any():
         return []
+    rows = part.rows.filter(is_repeated)
     is_copy = ~rows.drop("source_line").select(pl.struct(pl.all()).is_first_distinct()).to_series()
     different = rows.filter(~is_copy).filter(pl.col("_slot").is_duplicated())
     if part.table == "panel" and different.height:
@@ -93,44 +97,53 @@ def _repeats(part: Part) -> list[pl.DataFrame]:
     return [set_aside(copies, raw_table=part.table, file=part.file, reason="repeats another row")]
 
 
-def _merge_column(
-    column: str, holders: list[Part], height: int, prefer: str
-) -> tuple[pl.Series, list[pl.DataFrame]]:
-    pieces = [part.rows[column] for part in holders]
-    if len({piece.dtype for piece in pieces}) > 1:
-        pieces = [as_text(piece) for piece in pieces]
-    values = pl.concat(pieces)
-    slots = pl.concat([part.rows["_slot"] for part in holders])
-    given = values.is_not_null().arg_true().to_numpy()
-    chosen = np.full(height, -1)
-    chosen[slots.to_numpy()[given]] = given
-    merged = values.gather(pl.Series(chosen).replace(-1, None))
-    disputed = slots.filter(merged.gather(slots) != values)
-    if disputed.is_empty():
-        return merged, []
-    claims = pl.concat(
-        [_claims(part, piece) for part, piece in zip(holders, pieces, strict=True)]
-    ).filter(pl.col("_slot").is_in(disputed.implode()), pl.col("claim").is_not_null())
-    winners, losers = _settle(claims, prefer, column)
-    audit = set_aside(
-        losers,
-        raw_table=holders[0].table,
-        file=pl.col("file"),
-        column_name=column,
-        value=pl.col("claim"),
-        reason=DISAGREES,
-        detail=pl.format("kept {} from {}, line {}", "claim_won", "file_won", "source_line_won"),
-    )
-    return merged.scatter(winners["_slot"], winners["claim"]), [audit]
+def _merge_columns(
+    columns: list[str], holders: list[Part], height: int, prefer: str
+) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
+    """The columns' value for each key, and the cells that lost a disagreement."""
+    # A panel's category may look like a number in one of its files.
+    pieces = [part.rows.select("_slot", *columns) for part in holders]
+    rows = pl.concat(pieces, how="vertical_relaxed")
+    is_shared = rows["_slot"].is_duplicated()
+    disputes = pl.DataFrame()
+    if is_shared.any():
+        shared = rows.filter(is_shared).group_by("_slot")
+        disputes = shared.agg(pl.all().min() != pl.all().max())
+        rows = pl.concat([rows.filter(~is_shared), shared.max()])
+    positions = np.full(height, -1)
+    positions[rows["_slot"].to_numpy()] = np.arange(rows.height)
+    merged = rows.select(pl.col(columns).gather(pl.Series(positions).replace(-1, None)))
+    audit = []
+    for column in disputes.columns[1:]:
+        if not disputes[column].any():
+            continue
+        slots = disputes.filter(column)["_slot"].implode()
+        claims = pl.concat(_claims(part, column, merged[column].dtype) for part in holders)
+        claims = claims.filter(pl.col("_slot").is_in(slots), pl.col("claim").is_not_null())
+        winners, losers = _settle(claims, prefer, column)
+        merged = merged.with_columns(merged[column].scatter(winners["_slot"], winners["claim"]))
+        kept = pl.format("kept {} from {}, line {}", "claim_won", "file_won", "source_line_won")
+        audit.append(
+            set_aside(
+                losers,
+                raw_table=holders[0].table,
+                file=pl.col("file"),
+                column_name=column,
+                value=pl.col("claim"),
+                reason="disagrees with another row",
+                detail=kept,
+            )
+        )
+    return merged, audit
 
 
-def _claims(part: Part, values: pl.Series) -> pl.DataFrame:
+def _claims(part: Part, column: str, dtype: pl.DataType) -> pl.DataFrame:
     periods = [c for c in ("period_end", "fiscal_year", "declared_on") if c in part.rows]
     reach = pl.col(periods[0]).to_physical().max() if periods else pl.lit(0)
     return part.rows.select(
         "_slot",
         "source_line",
-        claim=values,
+        claim=pl.col(column).cast(dtype),
         file=pl.lit(part.file),
         stamp=pl.lit(part.stamp, pl.Datetime),
         reach=reach.cast(pl.Int64),

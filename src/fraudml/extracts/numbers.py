@@ -1,8 +1,7 @@
 """Reads columns of numbers as vendors, spreadsheets and people write them."""
 
-from collections.abc import Iterable
-
 import polars as pl
+import polars.selectors as cs
 
 from fraudml.extracts.cells import NO, YES, clean
 
@@ -11,17 +10,28 @@ _ONLY_WITH_DECIMAL = {
     ".": r"^[^.,]*(\d\.(\d{1,2}|\d{4,})|\b0\.\d+|\d{4}\.\d+)([eE][-+]?\d+)?\D*$|\d,\d{3}[.,]\d",
 }
 AMBIGUOUS = r"^\s*-?[1-9]\d{0,2}[.,]\d{3}\s*$"
-_SAMPLE = 2_000
+_SAMPLE = 200_000
 
 
-def decimal_mark(columns: Iterable[pl.Series]) -> str | None:
+def decimal_mark(columns: pl.DataFrame) -> str | None:
     """The decimal mark that most of a file's telling cells show, if any do."""
-    samples = [c.drop_nulls().head(_SAMPLE) for c in columns if c.dtype == pl.String]
-    if not samples:
+    text = columns.select(pl.col(pl.String))
+    if text.is_empty():
         return None
-    cells = pl.concat([sample.alias("") for sample in samples])
+    cells = text.gather_every(1 + text.height * text.width // _SAMPLE).unpivot()["value"]
     votes = {mark: cells.str.contains(only).sum() for mark, only in _ONLY_WITH_DECIMAL.items()}
     return max(".,", key=votes.__getitem__) if any(votes.values()) else None
+
+
+def plain_numbers(columns: pl.DataFrame) -> pl.DataFrame:
+    """Those of the columns that hold only bare numbers, as most do, all read in one step."""
+    columns = columns.select(cs.string() | cs.numeric())
+    if columns.is_empty():
+        return pl.DataFrame()
+    values = columns.cast(pl.Float64, strict=False)
+    read = values.select(pl.all().is_finite().sum()).row(0, named=True)
+    written = columns.select((cs.string() != "").sum(), cs.numeric().count()).row(0, named=True)
+    return values.select(name for name, count in written.items() if read[name] == count)
 
 
 def parse_numbers(

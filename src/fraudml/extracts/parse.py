@@ -41,7 +41,7 @@ def parse_grid(grid: Grid, layout: Layout, settings: ExtractsSettings) -> Parsed
     wanted = {name for t in layout.tables for name in (*TABLES[t].key, *TABLES[t].columns)}
     roles = [role for role in layout.roles if role in wanted and role not in typed]
     measures = read_measures(columns, labels, units)
-    typed = typed.with_columns(*map(columns.fixed, roles), *measures.values())
+    typed = typed.hstack([*map(columns.fixed, roles), *measures.values()])
     _note_unused_columns(columns, used={*wanted, *_KEYS, "basis"})
     typed = _complete(typed, columns)
     parts = []
@@ -56,26 +56,29 @@ def parse_grid(grid: Grid, layout: Layout, settings: ExtractsSettings) -> Parsed
 
 def _data_rows(grid: Grid) -> tuple[pl.DataFrame, dict[int, str], dict[int, str]]:
     """The rows that hold anything, less the labels and units under the header, and those two."""
-    first, *rest = (block.filter(_is_filled(block)) for block in grid.blocks)
-    top = pl.DataFrame(map(cells.clean, first.drop("source_line").head(_LABEL_ROWS)))
+    first, *rest = map(_without_blanks, grid.blocks)
     wordy = []
-    for row in top.iter_rows():
-        if any(cell and cell.lstrip("-('\"=")[:1].isdigit() for cell in row):
+    for row in first.drop("source_line").head(_LABEL_ROWS).iter_rows():
+        words = {at: str(cell).strip() for at, cell in enumerate(row) if cell not in (None, "")}
+        if any(word.lstrip("-('\"=")[:1].isdigit() for word in words.values()):
             break
-        wordy.append({at: cell for at, cell in enumerate(row) if cell})
+        wordy.append(words)
     labels = next((row for row in wordy if _NO_UNIT not in row.values()), {})
     units = next((row for row in wordy if row is not labels), {})
     return stack([first.slice(len(wordy)), *rest]), labels, units
 
 
-def _is_filled(block: pl.DataFrame) -> pl.Series:
-    """Which rows hold anything. Most show it in their first column, so the rest are spared."""
-    filled = pl.repeat(False, block.height, eager=True)
-    for column in block.drop("source_line"):
-        if filled.all():
-            break
-        filled |= column.cast(pl.String).str.contains(r"\S").fill_null(False)
-    return filled
+def _without_blanks(block: pl.DataFrame) -> pl.DataFrame:
+    """Drop the empty rows. Most rows show in their first cell that they are not."""
+    suspects = block.filter(_is_blank(pl.first()))
+    if suspects.is_empty():
+        return block
+    blank = suspects.filter(pl.all_horizontal(_is_blank(pl.exclude("source_line"))))
+    return block.filter(~pl.col("source_line").is_in(blank["source_line"].implode()))
+
+
+def _is_blank(cell: pl.Expr) -> pl.Expr:
+    return cell.cast(TEXT).fill_null("").str.strip_chars() == ""
 
 
 def _account_for_broken_rows(columns: Columns) -> None:
@@ -115,9 +118,9 @@ def _read_keys(columns: Columns) -> pl.DataFrame:
         keys = _with_firms_by_dataset(keys)
     keep = pl.repeat(True, keys.height, eager=True)
     for lacking, reason in _faults(columns, keys):
-        found = columns.rows.filter(lacking & keep)
-        columns.note(_with_text(found), reason, value=_ROW)
-        keep &= ~lacking
+        if (lacking & keep).any():
+            columns.note(_with_text(columns.rows.filter(lacking & keep)), reason, value=_ROW)
+            keep &= ~lacking
     keys = keys.with_columns(columns.rows["source_line"])
     if not keep.all():
         columns.rows, keys = columns.rows.filter(keep), keys.filter(keep)
@@ -128,8 +131,9 @@ def _faults(columns: Columns, keys: pl.DataFrame) -> Iterator[tuple[pl.Series, s
     """Rows to leave out, and why. In a labels file, a row that cannot be read stops the build."""
     table = TABLES[columns.layout.tables[0]]
     lacking = keys.select(pl.any_horizontal(pl.all().is_null())).to_series()
-    suspects = lacking.arg_true()
-    remarks = lacking.clone().scatter(suspects, _is_remark(columns.rows[suspects]))
+    remarks = lacking.clone()
+    if len(suspects := lacking.arg_true()):
+        remarks.scatter(suspects, _is_remark(columns.rows[suspects]))
     yield remarks, "not a data row"
     for role in keys.columns:
         at, is_null = columns.layout.roles[role][0], keys[role].is_null() & ~remarks

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from fraudml.extracts.fingerprint import Fingerprint, digest, fingerprint
-from fraudml.extracts.folder import require_unchanged
+from fraudml.extracts.folder import state_of
 from fraudml.home import Home
 from fraudml.settings import Settings
 
@@ -45,9 +45,10 @@ def _build(tables: Path, folder: Path, inputs: Fingerprint, settings: Settings) 
         if entries[name].is_dir():
             return saved.load(entries[name])
         reading = read_file(folder, name, settings)
-        require_unchanged(folder, inputs.states)
-        with _whole_or_absent(entries[name]) as pending:
-            saved.save(reading, pending)
+        # A file that changed since it was hashed must not be kept under that hash.
+        if state_of(folder / name) == inputs.states[name]:
+            with _whole_or_absent(entries[name]) as pending:
+                saved.save(reading, pending)
         return reading
 
     readings = read.read_files(folder, inputs, read_once)
