@@ -17,8 +17,13 @@ $(INSTALLED): requirements.txt pyproject.toml
 demo: install
 	$(BIN)/fraudml demo
 
-test: lint
+test: lint .venv/duckdb1
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
+
+# An old client, to test that the warehouse opens in it.
+.venv/duckdb1: | $(INSTALLED)
+	$(BIN)/uv pip install --quiet --python .venv --target $@ --only-binary :all: \
+		--resolution lowest-direct 'duckdb>=1.0,<2'
 
 lint: install
 	$(BIN)/ruff check .

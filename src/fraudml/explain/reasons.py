@@ -17,6 +17,8 @@ _WORDING = {
     "yes": ("{}: yes", "{}：是"),
     "no": ("{}: no", "{}：否"),
     "typical": ("{} is typical of its industry", "{}与同行业相近"),
+    "highest": ("{} is the highest in its industry", "{}为同行业最高"),
+    "lowest": ("{} is the lowest in its industry", "{}为同行业最低"),
     "higher": ("{} is higher than in {}% of its industry", "{}高于同行业{}%的公司"),
     "lower": ("{} is lower than in {}% of its industry", "{}低于同行业{}%的公司"),
 }
@@ -107,6 +109,8 @@ def _describe(standing: Standing, rows: Rows, catalog: pl.DataFrame) -> pl.DataF
         .then(pl.when(value > 0).then(pl.lit("yes")).otherwise(pl.lit("no")))
         .when(share < 60)
         .then(pl.lit("typical"))
+        .when(share == 100)
+        .then(pl.when(below > above).then(pl.lit("highest")).otherwise(pl.lit("lowest")))
         .otherwise(pl.when(below > above).then(pl.lit("higher")).otherwise(pl.lit("lower")))
     )
 
