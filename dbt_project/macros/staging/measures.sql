@@ -61,23 +61,3 @@
         , {{ row.raw_table }}.* similar to '{{ row.features }}'
     {%- endfor %}
 {%- endmacro %}
-
-
-{# Each measure beside the labels, in the CTE `sampled`, of its own year and of its target year. #}
-{% macro cells_beside_labels(dataset, reports, raw_table) -%}
-    {%- set pattern = measures_of(raw_table) | join('|', attribute='feature') -%}
-    select dataset, years_ahead, is_fraud, feature, cell
-    from (
-        select
-            sampled.dataset,
-            sampled.fiscal_year - reports.fiscal_year as years_ahead,
-            sampled.is_fraud,
-            {# Unpivoting needs a column even where the dataset is absent. #}
-            cast(null as double) as _none
-            {%- if pattern %}, reports.* similar to '{{ pattern }}'{% endif %}
-        from sampled
-        inner join {{ reports }} as reports using (firm_id)
-        where sampled.dataset = '{{ dataset }}'
-            and sampled.fiscal_year - reports.fiscal_year in (0, {{ setting(dataset ~ '.lag') }})
-    ) unpivot include nulls (cell for feature in (columns(* exclude (dataset, years_ahead, is_fraud))))
-{%- endmacro %}

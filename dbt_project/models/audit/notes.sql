@@ -14,24 +14,13 @@ notes as (
     select
         dataset,
         format(
-            'The {} is set aside ({} derived columns). {}. '
+            'The {} is set aside ({} derived columns). {} '
             || 'Ratios are computed from the statement items instead.',
             reason, count(*), detail
         ) as note
     from fields
-    where reason like '% ratio block'
+    where reason is not null
     group by dataset, reason, detail
-
-    union all
-    select
-        dataset,
-        format(
-            'Column {} of {} is set aside as {}. {}.',
-            column_name, string_agg(file, ', ' order by file), reason, detail
-        ) as note
-    from findings
-    where reason = 'all but the label itself'
-    group by dataset, column_name, reason, detail
 
     union all
     select

@@ -71,10 +71,7 @@ findings as (
     where
         has_derived
         and reconciles is not true
-        and not exists (
-            select 1 from left_out_fields
-            where reason like '% ratio block'
-        )
+        and not exists (select 1 from left_out_fields)
 ),
 
 by_line as (
@@ -91,7 +88,7 @@ by_column as (
         files.file,
         left_out_fields.code as column_name,
         left_out_fields.reason,
-        left_out_fields.detail || '.' as detail
+        left_out_fields.detail
     from left_out_fields
     inner join {{ source('raw', 'files') }} as files using (raw_table)
 )

@@ -8,38 +8,38 @@ import sys
 from pathlib import Path
 from typing import IO, cast
 
-import duckdb
-
 from fraudml.errors import FraudmlError
 from fraudml.extracts.fingerprint import fingerprint
 from fraudml.home import Home
 from fraudml.settings import Settings
-from fraudml.warehouse.database import Database
+from fraudml.warehouse.database import Database, connect, quoted
 from fraudml.warehouse.project import PROJECT, project_digest
 
 # The events of dbt that say why it stopped.
 _CAUSES = {"MainEncounteredError", "RunResultError"}
+# What is left of the tables and views that the last build made.
+_BUILT = """
+    select table_schema, table_name, table_type from information_schema.tables, audit.build
+    where table_catalog = current_database() and table_schema || '.' || table_name in relations
+"""
 
 
 def marts_are_current(db: Database, home: Home, folder: Path, settings: Settings) -> bool:
     """Whether a build would leave the marts as they are."""
-    try:
-        recorded = db.connection.execute(
-            """
-            select extracts_digest, project_digest
-            from audit.build
-            where relations <@ (
-                select list(table_schema || '.' || table_name) from information_schema.tables
-            )
-            """
-        ).fetchall()
-    except duckdb.CatalogException:
+    if not db.has_table("audit.build"):
         return False
+    recorded = db.rows(
+        f"""
+        select extracts_digest, project_digest from audit.build
+        where len(relations) = (select count(*) from ({_BUILT}))
+        """
+    )
     return recorded == [(fingerprint(folder, settings).digest, project_digest(home))]
 
 
 def build_marts(home: Home, database: Path, folder: Path, settings: Settings) -> None:
     """Build the marts into a file that no process has open."""
+    _free_space(database)
     work = home.cache / "dbt"
     work.mkdir(parents=True, exist_ok=True)
     with _start_dbt(home, database, folder, settings, work) as dbt:
@@ -54,6 +54,15 @@ def build_marts(home: Home, database: Path, folder: Path, settings: Settings) ->
             dbt.kill()
     if dbt.returncode != 0:
         raise FraudmlError(_explain(output))
+
+
+def _free_space(database: Path) -> None:
+    """Drop the old marts, so that the new ones reuse their blocks instead of doubling the file."""
+    with connect(database, read_only=False) as db:
+        if db.has_table("audit.build"):
+            for schema, name, kind in db.rows(_BUILT):
+                if schema in ("intermediate", "marts", "audit") and kind == "BASE TABLE":
+                    db.rows(f"drop table {schema}.{quoted(name)}")
 
 
 def _start_dbt(

@@ -39,47 +39,43 @@ fields as (
     select * from added
 ),
 
-ratio_block as (
+reconciliation as (
     select
         count(*) filter (reconciles) as n_agree,
         count(reconciles) as n_checked
     from {{ ref('stg_tipdm__reports') }}
+),
+
+-- TipDM's derived columns are used only if they can be shown to belong to their rows.
+ratio_block as (
+    select
+        'unchecked ratio block' as reason,
+        'They cannot be matched to their rows without GROSS_PROFIT, REVENUE and COGS.' as detail
+    from reconciliation
+    where n_checked = 0
+    union all
+    select
+        'misaligned ratio block' as reason,
+        format(
+            'They sit on the wrong firms: GROSS_PROFIT, WORK_CAPITAL or CURRENT_RATIO '
+            || 'follows from its own row''s statements in {:,} of {:,} rows.',
+            n_agree, n_checked
+        ) as detail
+    from reconciliation
+    where n_agree < n_checked / 2
 )
 
 select
-    dataset,
+    fields.dataset,
     fields.raw_table,
-    feature,
+    fields.feature,
     fields.code,
     fields.kind,
     fields.category,
     fields.label_en,
     fields.label_zh,
     fields.definition,
-    case
-        when dataset = 'tipdm' and fields.is_derived and ratio_block.n_checked = 0
-            then 'unchecked ratio block'
-        when
-            dataset = 'tipdm'
-            and fields.is_derived
-            and ratio_block.n_agree < ratio_block.n_checked / 2
-            then 'misaligned ratio block'
-        when copies.feature is not null then 'all but the label itself'
-    end as reason,
-    case reason
-        when 'unchecked ratio block'
-            then
-                'They cannot be matched to their rows without GROSS_PROFIT, REVENUE and COGS'
-        when 'misaligned ratio block'
-            then format(
-                'They sit on the wrong firms: GROSS_PROFIT, WORK_CAPITAL or CURRENT_RATIO '
-                || 'follows from its own row''s statements in only {:,} of {:,} rows',
-                ratio_block.n_agree,
-                ratio_block.n_checked
-            )
-        when 'all but the label itself'
-            then 'It picks out the frauds almost without error, so it was probably made from them'
-    end as detail
+    ratio_block.reason,
+    ratio_block.detail
 from fields
-cross join ratio_block
-left join {{ ref('int_label_copies') }} as copies using (dataset, feature)
+left join ratio_block on fields.dataset = 'tipdm' and fields.is_derived

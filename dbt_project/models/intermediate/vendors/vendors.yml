@@ -7,7 +7,5 @@ models:
     description: Each B code whose company also has an A code.
   - name: int_tej_reports
     description: TEJ's annual reports, each with the industry of its own time.
-  - name: int_label_copies
-    description: The columns of a panel or of TipDM that are all but the label itself.
   - name: int_unused_rows
     description: The raw rows that reach no firm-year of the marts, and why.
