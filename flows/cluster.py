@@ -44,8 +44,7 @@ class _Cluster:
 
     def run(self, calls: Sequence[Call], samples: Samples, digest: str) -> Iterator[Attempt]:
         if digest not in self.plugins:
-            self.plugins[digest] = f"fraudml-{uuid4().hex}"
-            self.client.register_plugin(_Held(samples), name=self.plugins[digest])
+            self.plugins[digest] = self._hand_out(samples)
         submitted = (
             self.client.submit(_attempt, call, self.plugins[digest], code_digest(), pure=False)
             for call in calls
@@ -57,6 +56,17 @@ class _Cluster:
             yield finished.result()
             if following := next(submitted, None):
                 running.add(following)
+
+    def _hand_out(self, samples: Samples) -> str:
+        name = f"fraudml-{uuid4().hex}"
+        try:
+            self.client.register_plugin(_Held(samples), name=name)
+        except ImportError as error:
+            raise FraudmlError(
+                f"The Dask workers cannot load fraudml ({error}). Start them from an environment "
+                "in which it is installed."
+            ) from error
+        return name
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """The flow of `fraudml study`. Its thousands of small fits are jobs of an executor, not tasks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
@@ -10,22 +11,31 @@ from fraudml.errors import FraudmlError
 from fraudml.studies.executors import Executor, local_cores
 from fraudml.studies.job import Job, StudyResult, compute, publish, report
 
+Result = TypeVar("Result")
+
 _CONNECT_SECONDS = 10
 
 
 def study_flow(job: Job, cluster: str | None = None) -> StudyResult:
     """Compute, publish and report, on the local cores or on the Dask scheduler at `cluster`."""
-    step = task(cache_policy=NO_CACHE, persist_result=False)
 
-    # The steps close over their data, since Prefect would walk through it as arguments.
     @flow(name="fraudml-study", flow_run_name="{name}-{dataset}-{effort}", persist_result=False)
     def study(name: str, dataset: str, effort: str) -> StudyResult:
         with _executor(cluster) as executor:
-            done = step(lambda: compute(job, executor)).with_options(name="compute")()
-        step(lambda: publish(job, done)).with_options(name="publish")()
-        return step(lambda: report(job, done)).with_options(name="report")()
+            done = _as_task(compute, job, executor)
+        _as_task(publish, job, done)
+        return _as_task(report, job, done)
 
     return study(job.study.name, job.lab.samples.dataset, job.lab.effort)
+
+
+def _as_task(step: Callable[..., Result], *arguments: object) -> Result:
+    # A closure, since Prefect would walk through all the data in a task's arguments.
+    @task(name=step.__name__, cache_policy=NO_CACHE, persist_result=False)
+    def call() -> Result:
+        return step(*arguments)
+
+    return call()
 
 
 @contextmanager

@@ -96,7 +96,7 @@ def _as_text(column: pl.Series) -> list[str]:
     if not column.dtype.is_float():
         return ["" if value is None else str(value) for value in column]
     finite = [value for value in column if value is not None and math.isfinite(value)]
-    decimals = next((d for d in (0, 1, 2) if all(round(v, d) == v for v in finite)), 4)
+    decimals = next((d for d in range(4) if all(round(v, d) == v for v in finite)), 4)
     return [_number(value, decimals) for value in column]
 
 

@@ -1,6 +1,5 @@
 """Candidates tuned on training rows, refitted with several seeds, and judged on test rows."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -103,7 +102,7 @@ class Comparison:
 
     def search_table(self, name: str = "search") -> Table:
         chosen = [
-            (model, json.dumps(best.spec.params), best.settings_tried, best.cv_auroc, "fitted")
+            (model, _in_words(best.spec), best.settings_tried, best.cv_auroc, "fitted")
             for model, best in self.tuned.items()
         ]
         failed = [(model, None, None, None, f"failed: {why}") for model, why in self.failed.items()]
@@ -159,6 +158,13 @@ def compare(
         {name: best for name, best in tuned.items() if name not in failed},
         [trial for trial in trials if trial.name not in failed],
         failed,
+    )
+
+
+def _in_words(spec: ModelSpec) -> str:
+    return ", ".join(
+        f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in spec.params.items()
     )
 
 

@@ -6,7 +6,6 @@ import altair as alt
 import polars as pl
 
 from fraudml.evaluation.intervals import metric_table
-from fraudml.evaluation.maturity import MATURE, Maturity
 from fraudml.report.paper import Chart, Figure, Section, Table
 from fraudml.studies.lab import Lab
 from fraudml.studies.scored import PAPER_SPLIT, Scored
@@ -30,12 +29,10 @@ _GROUPED = (
 
 def measure(lab: Lab, scored: Sequence[Scored]) -> pl.DataFrame:
     """The rows of `results.metrics`, with the position in `scored` as `model`."""
-    maturity = Maturity.estimate(lab.samples, lab.as_of)
     tables = []
     for position, model in enumerate(scored):
-        years = model.predictions["target_year"].unique()
-        young = years.filter(maturity.of_years(years) < MATURE).to_list()
-        immature = pl.col("target_year").is_in(young).fill_null(bool(young))
+        young = pl.col("target_year").is_in(lab.immature_years)
+        immature = young.fill_null(model.predictions.select(young.any()).item())
         for name, condition in _SLICES.items():
             rows = model.predictions.filter(condition)
             if not rows.is_empty():

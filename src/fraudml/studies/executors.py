@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import joblib
+from joblib.externals.loky import process_executor
 from threadpoolctl import threadpool_limits
 
 from fraudml.errors import FraudmlError
 from fraudml.samples import Samples
 
 RESUME = "Finished fits are kept, so the same command resumes the study."
+_WORKER_GROWTH_BYTES = 1_500_000_000
 
 
 @dataclass(frozen=True)
@@ -95,12 +97,19 @@ class Processes:
 @contextmanager
 def local_cores(workers: int | None = None) -> Iterator[Executor]:
     """All the cores that this process may use, unless told how many."""
-    # Windows cannot delete a file that an idle worker still maps.
-    with tempfile.TemporaryDirectory(prefix="fraudml-", ignore_cleanup_errors=True) as folder:
+    with (
+        # Windows cannot delete a file that an idle worker still maps.
+        tempfile.TemporaryDirectory(prefix="fraudml-", ignore_cleanup_errors=True) as folder,
+        warnings.catch_warnings(),
+    ):
+        # It warns whenever it replaces a worker, and of the jobs that Ctrl-C leaves undone.
+        warnings.filterwarnings("ignore", module="joblib")
         yield Processes(workers or joblib.cpu_count(), Path(folder))
 
 
 def _attempt(call: Call, path: Path) -> Attempt:
+    # A worker that grows by 300 MB is replaced as leaking, and importing TensorFlow takes more.
+    process_executor._MAX_MEMORY_LEAK_SIZE = _WORKER_GROWTH_BYTES
     return call.attempt(_mapped(path))
 
 

@@ -22,7 +22,8 @@ from fraudml.studies.request import Request
 from fraudml.studies.storing import store
 from fraudml.studies.study import Source, Study, find_study
 from fraudml.studies.write_up import WriteUp, write_up
-from fraudml.warehouse.marts import DatasetInfo, load_datasets, load_samples
+from fraudml.warehouse.database import Database
+from fraudml.warehouse.marts import load_dataset, load_datasets, load_samples
 from fraudml.warehouse.publishing import transaction
 from fraudml.warehouse.reading import published
 from fraudml.warehouse.runs import Run
@@ -61,7 +62,8 @@ def prepare(home: Home, request: Request) -> Job:
         flag = {"firms": "firm"}.get(option, option).replace("_", "-")
         raise FraudmlError(f"The {study.name} study does not take --{flag}. Leave it out.")
     with progress.step("Reading the samples"), published(home) as db:
-        info = _dataset(load_datasets(db), request.dataset, study.prefers)
+        info = load_dataset(db, request.dataset or _default_dataset(db, study))
+        _require_types(db, info.dataset, request.fraud_types)
 
         @cache
         def samples_at(lag: int) -> Samples:
@@ -118,18 +120,19 @@ def report(job: Job, done: WriteUp) -> StudyResult:
     )
 
 
-def _dataset(present: list[DatasetInfo], asked: str | None, preferred: str) -> DatasetInfo:
-    by_name = {info.dataset: info for info in present}
-    if not by_name:
-        raise FraudmlError("The warehouse has no dataset yet. Run `fraudml build FOLDER` first.")
-    if asked is None:
-        return by_name.get(preferred, present[0])
-    if asked.lower() not in by_name:
+def _default_dataset(db: Database, study: Study) -> str:
+    present = [info.dataset for info in load_datasets(db)]
+    return present[0] if present and study.prefers not in present else study.prefers
+
+
+def _require_types(db: Database, dataset: str, asked: tuple[str, ...]) -> None:
+    query = "select distinct fraud_type from marts.violations where dataset = ? order by all"
+    known = db.query(query, [dataset]).to_series().drop_nulls().to_list()
+    if unknown := [code for code in asked if code not in known]:
         raise FraudmlError(
-            f"The warehouse has no dataset '{asked}'. Use --dataset with one of: "
-            f"{', '.join(by_name)}."
+            f"--fraud-type {unknown[0]}: {dataset} has no violation of that type. "
+            f"It has: {', '.join(known) or 'only a flag, so leave the option out'}."
         )
-    return by_name[asked.lower()]
 
 
 def _label(samples: Samples) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fraudml import progress
 from fraudml.errors import FraudmlError
+from fraudml.evaluation.maturity import MATURE, Maturity
 from fraudml.samples import Rows, Samples
 from fraudml.studies.cache import FitCache, samples_digest
 from fraudml.studies.executors import Attempt, Call, Executor, Failure, Inline
@@ -43,6 +44,13 @@ class Lab:
     def rows(self) -> Rows:
         """The rows whose outcome can be judged on `as_of`."""
         return self.samples.observed(self.as_of)
+
+    @cached_property
+    def immature_years(self) -> list[int]:
+        """The target years in which too few of the frauds can be expected to be known yet."""
+        years = self.samples.keys["target_year"].gather(self.rows).unique().sort()
+        announced = Maturity.estimate(self.samples, self.as_of).of_years(years)
+        return years.filter(announced < MATURE).to_list()
 
     @cached_property
     def _digest(self) -> str:

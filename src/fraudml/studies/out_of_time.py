@@ -1,9 +1,9 @@
 """A study's models under the time rules, to set beside the paper's own split."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fraudml.evaluation.splits import later_years
-from fraudml.studies.comparison import compare
+from fraudml.studies.comparison import Comparison, compare
 from fraudml.studies.holdouts import Holdout, firm_folds
 from fraudml.studies.lab import Lab
 from fraudml.studies.scored import Scored
@@ -27,16 +27,21 @@ def honest_holdouts(lab: Lab, years: int) -> tuple[str, dict[str, Holdout]]:
     }
 
 
+def across_time(
+    lab: Lab, contest: Callable[[str, Holdout], Comparison], years: int = 2
+) -> list[Scored]:
+    """Hold `contest(title, holdout)` once for each tested year, and join each model's years."""
+    validation, holdouts = honest_holdouts(lab, years)
+    by_model: dict[str, list[Scored]] = {}
+    for title, holdout in holdouts.items():
+        for scored in contest(title, holdout).scored(lab, validation):
+            by_model.setdefault(scored.name, []).append(scored)
+    # A model that failed in one year would be compared on other rows than the rest.
+    return [Scored.joined(own) for own in by_model.values() if len(own) == len(holdouts)]
+
+
 def out_of_time(
     lab: Lab, candidates: Sequence[Candidate], search: Search, years: int = 2
 ) -> list[Scored]:
     """Parameters, threshold and calibration are chosen again inside each year's training rows."""
-    validation, holdouts = honest_holdouts(lab, years)
-    parts = [
-        scored
-        for title, holdout in holdouts.items()
-        for scored in compare(lab, title, candidates, holdout, search).scored(lab, validation)
-    ]
-    by_model = [[part for part in parts if part.name == c.name] for c in candidates]
-    # A model that failed in one year would be compared on other rows than the rest.
-    return [Scored.joined(own) for own in by_model if len(own) == len(holdouts)]
+    return across_time(lab, lambda title, at: compare(lab, title, candidates, at, search), years)

@@ -20,6 +20,10 @@ _OTHER_DATA = (
     "This is the paper's method on other data. Its figures neither reproduce nor compete with the "
     "published ones."
 )
+_IMMATURE = (
+    "Immature years: {years}. Under 80% of their frauds can be expected to have been announced, "
+    "which bears on every metric that includes them."
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ def write_up(
         pl.DataFrame([asdict(departure) for departure in findings.departures]),
         headings={"paper": "The paper", "here": "This study"},
     )
+    if young := lab.immature_years:
+        notices = [*notices, _IMMATURE.format(years=", ".join(map(str, young)))]
     paper = Paper(
         title=study.title,
         citation=study.citation,

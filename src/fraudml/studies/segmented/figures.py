@@ -78,7 +78,7 @@ def contests(results: pl.DataFrame) -> Chart:
         for side in ("gm", "sm")
     )
     base = alt.Chart(long, width=160).encode(
-        alt.X("value:Q", title=None, scale=_FREE),
+        alt.X("value:Q", title=None, scale=_FREE, axis=alt.Axis(tickCount=3)),
         alt.Y("segment:N", title=None, sort=list(results["segment"])),
     )
     pairs = base.mark_line(color="#c5ccd6").encode(detail="segment:N")
@@ -127,14 +127,14 @@ def dependence(curves: pl.DataFrame) -> Chart:
         .mark_line(strokeWidth=1.6)
         .encode(
             alt.X("value:Q", title=None, scale=_FREE, axis=alt.Axis(tickCount=3, format="~g")),
-            alt.Y("change:Q", title="Change in score"),
+            alt.Y("change:Q", title=None, axis=alt.Axis(tickCount=4)),
             alt.Color("segment:N", title=None, sort=None, legend=alt.Legend(columns=4)),
         )
         .facet(
             alt.Facet("label:N", title=None, sort=order, header=alt.Header(labelLimit=200)),
             columns=4,
         )
-        .resolve_scale(x="independent")
+        .resolve_scale(x="independent", y="independent")
     )
 
 

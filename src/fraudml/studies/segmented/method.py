@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fraudml.report.firm import INDUSTRY_SCHEMES
 from fraudml.settings import ModelSpec
 from fraudml.studies.executors import Failure
 from fraudml.studies.fits import Fit
@@ -16,6 +17,7 @@ from fraudml.studies.segmented import sections
 from fraudml.studies.segmented.candidates import PAPER, QUICK, STANDARD, Budget
 from fraudml.studies.segmented.departures import departures
 from fraudml.studies.segmented.estimate import announce
+from fraudml.studies.segmented.feature_section import feature_section
 from fraudml.studies.segmented.forecasts import (
     Explaining,
     Model,
@@ -45,9 +47,14 @@ _GENERAL_MODEL = "General model"
 
 
 def load(source: Source) -> dict[str, str]:
-    """The names of the fraud types."""
+    """The names of the fraud types and industries, by code."""
     label = f"label_{source.settings.report.language}"
-    return dict(source.db.rows(f"select fraud_type, {label} from marts.fraud_types"))
+    query = f"""
+        select fraud_type, {label} from marts.fraud_types
+        union all
+        select industry, {label} from reference.industries where scheme = ?
+    """
+    return dict(source.db.rows(query, [INDUSTRY_SCHEMES.get(source.dataset)]))
 
 
 def run(lab: Lab, names: Mapping[str, str]) -> Findings:
@@ -74,8 +81,8 @@ def run(lab: Lab, names: Mapping[str, str]) -> Findings:
         sections.samples(lab, split, parts, skipped | failed),
         sections.candidates(selection),
         sections.windows(lab, split, searched, windows),
-        sections.forecasts(everyone, results, curves),
-        sections.features(lab, [everyone, *own], results),
+        sections.forecasts(lab, everyone, results, curves),
+        feature_section(lab, [everyone, *own], results),
         sections.time_rules(choices),
     )
     return Findings(

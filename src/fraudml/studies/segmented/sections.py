@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
+import numpy as np
 import polars as pl
 
 from fraudml.report.paper import Figure, Section, Table
@@ -12,18 +13,17 @@ from fraudml.studies.scored import Training
 from fraudml.studies.segmented import figures
 from fraudml.studies.segmented.candidates import METRICS
 from fraudml.studies.segmented.forecasts import Model
-from fraudml.studies.segmented.importance import PERCENTILES, category_counts, top_features
 from fraudml.studies.segmented.selection import Selection
 from fraudml.studies.segmented.split import GENERAL, Segment, Split, target_years
 from fraudml.studies.segmented.windows import Windows
 
 _NO_TYPES = "Fraud types are skipped: this dataset's label is one flag, which names no type."
-_FEATURED = 7
+_FRAUDS_TO_RANK_BY = 30
 _HEADINGS = {
     "n_train": "Training rows",
     "standard_error": "AUROC's standard error",
-    "gain_low": "SM less GM AUROC, 95% from",
-    "gain_high": "SM less GM AUROC, 95% to",
+    "gain_low": "Gain, 95% from",
+    "gain_high": "Gain, 95% to",
 }
 
 Blocks = list[str | Table | Figure]
@@ -53,6 +53,7 @@ def samples(lab: Lab, split: Split, parts: Sequence[Segment], skipped: Mapping[s
         for name, at in named.items()
     )
     counts = {"n": pl.len(), "n_fraud": fraud.sum(), "fraud_rate": fraud.mean()}
+    counts["immature"] = years.is_in(lab.immature_years).any()
     span = {"first_year": years.min(), "last_year": years.max()}
     totals = rows.group_by("sample", maintain_order=True).agg(**span, **counts)
     by_year = rows.group_by("sample", years, maintain_order=True).agg(**counts)
@@ -84,10 +85,14 @@ def samples(lab: Lab, split: Split, parts: Sequence[Segment], skipped: Mapping[s
 def candidates(selection: Selection) -> Stage:
     ranking, comparison = selection.ranking, selection.comparison
     runs = comparison.metrics()
+    to_find = comparison.trials[0].holdout.test_labels.sum()
     sentence = (
         f"{selection.best} has the best average rank of {len(ranking)} candidates, "
-        f"{ranking['average_rank'][0]:.2f}, with an out-sample AUROC of {ranking['auroc'][0]:.3f}."
+        f"{ranking['average_rank'][0]:.2f}, with an AUROC of {ranking['auroc'][0]:.3f} on the "
+        f"out-sample's {to_find} frauds."
     )
+    if to_find < _FRAUDS_TO_RANK_BY:
+        sentence += " With so few, the ranking is largely chance."
     if selection.carried != selection.best:
         sentence += (
             f" It is too slow to refit at this effort, so {selection.carried}, the best of the "
@@ -116,22 +121,28 @@ def windows(
 ) -> Stage:
     years = target_years(lab)[split.inside]
     first, last = years.min(), years.max()
+
+    def since(year: int) -> str:
+        return f"{year}–{last}" if year < last else str(last)
+
     unsearched = "too few years or frauds to compare windows"
     chosen = pl.DataFrame(
         [
-            (s.name, f"{w.best}–{last}", f"{w.adopted}–{last}", "searched")
+            (s.name, since(w.best), since(w.adopted), "searched")
             if (w := found.get(s.name))
-            else (s.name, None, f"{first}–{last}", unsearched)
+            else (s.name, None, since(first), unsearched)
             for s in searched
         ],
         schema=dict.fromkeys(("segment", "best_ranked", "adopted", "status"), pl.String),
         orient="row",
     )
-    sentence = f"The general model trains on all of {first}–{last}: there are {unsearched}."
+    sentence = (
+        f"The general model trains on all the years ({since(first)}): there are {unsearched}."
+    )
     if own := found.get(GENERAL):
         sentence = (
-            f"The best-ranked training window is {own.best}–{last}. The longest within one "
-            f"standard error of it, {own.adopted}–{last}, is adopted."
+            f"The best-ranked training window is {since(own.best)}. The longest within one "
+            f"standard error of it, {since(own.adopted)}, is adopted."
         )
     blocks: Blocks = [sentence, Table("windows", "The window of each model", chosen)]
     if found:
@@ -174,23 +185,26 @@ def _general_windows(ranking: pl.DataFrame) -> Blocks:
     ]
 
 
-def forecasts(general: Model, results: pl.DataFrame, curves: pl.DataFrame) -> Stage:
+def forecasts(lab: Lab, general: Model, results: pl.DataFrame, curves: pl.DataFrame) -> Stage:
     labels = general.holdout.test_labels
     overall = judge(labels, general.result.scores, general.result.threshold)
     row = {"n": len(labels), "n_fraud": int(labels.sum()), **overall}
+    young = np.isin(target_years(lab)[general.holdout.test], lab.immature_years).any()
+    post = "the immature post-sample" if young else "the post-sample"
     summary = [
-        f"On the post-sample, with {row['n_fraud']:,} known frauds in {len(labels):,} firm-years, "
+        f"On {post}, with {row['n_fraud']:,} known frauds in {len(labels):,} firm-years, "
         f"the general model has an AUROC of {overall['auroc']:.3f}."
     ]
-    blocks: Blocks = [Table("general", "The general model on the post-sample", pl.DataFrame([row]))]
+    blocks: Blocks = [Table("general", f"The general model on {post}", pl.DataFrame([row]))]
     if results.is_empty():
         summary.append("No segment has enough frauds for a model of its own.")
         return Stage(Section("Stage 3: forecasts", [*summary, *blocks]), summary)
     note = (
         "GM is the general model and SM the segment's own. The verdict counts metrics, as in the "
-        "paper; where the interval includes 0, the difference in AUROC may be chance."
+        "paper. The gain is SM's AUROC less GM's: where its interval includes 0, it may be chance."
     )
-    blocks.append(Table("verdicts", "General against segmented models", results, note, _HEADINGS))
+    title = f"General against segmented models on {post}"
+    blocks.append(Table("verdicts", title, results, note, _HEADINGS))
     for (kind,), own in results.group_by("kind", maintain_order=True):
         wins, clear = (own["verdict"] == "SM").sum(), (own["gain_low"] > 0).sum()
         summary.append(
@@ -212,78 +226,6 @@ def forecasts(general: Model, results: pl.DataFrame, curves: pl.DataFrame) -> St
             Table("learning_curves", "Learning curves", curves, headings=_HEADINGS, shown=False),
         ]
     return Stage(Section("Stage 3: forecasts", [" ".join(summary), *blocks]), summary)
-
-
-def features(lab: Lab, models: Sequence[Model], results: pl.DataFrame) -> Stage:
-    """Every model's top features are stored. Those that beat the general one are shown."""
-    found = {model.segment.name: model.result for model in models}
-    top = top_features(lab.samples, lab.language, found)
-    leading = top.filter(segment=GENERAL)["label"].head(3)
-    if leading.is_empty():
-        return Stage(Section("Stage 3: top features", ["The general model uses no feature."]))
-    featured = [GENERAL]
-    if not results.is_empty():
-        winners = results.filter(verdict="SM").sort("gain_low", descending=True)
-        featured += winners["segment"].head(_FEATURED).to_list()
-    label = pl.col(f"label_{lab.language}")
-    distinct = pl.when(label.is_unique()).then(label).otherwise("feature")
-    labels = lab.samples.catalog.select(distinct).to_series().to_list()
-    curves = pl.concat(_dependence(lab, model, labels) for model in models)
-    shared = curves.filter(
-        pl.col("segment").is_in(featured),
-        pl.col("feature").is_in(top.filter(segment=GENERAL)["feature"].to_list()),
-    )
-    counts = category_counts(top, sorted(set(lab.samples.catalog["category"])))
-    headings = {"importance": "Mean absolute SHAP", "forest_rank": "Rank by the trees' importance"}
-    sentence = f"The general model's top features are: {'; '.join(leading)}."
-    blocks: Blocks = [
-        f"{sentence} Beside it are shown the segments whose own model won.",
-        Table(
-            "categories",
-            "The top ten features by category",
-            counts,
-            "Distance is the sum of the absolute differences from the general model's counts.",
-        ),
-        Figure(
-            "beeswarms",
-            "SHAP values of the top features",
-            figures.beeswarms({name: found[name] for name in featured}, labels),
-            "A dot is a post-sample firm-year. Grey is a missing value.",
-        ),
-        Table(
-            "featured",
-            "The top ten features",
-            top.filter(pl.col("segment").is_in(featured)),
-            "The workbook has those of every segment.",
-            headings,
-            bold=pl.col("rank") == 1,
-        ),
-        Figure(
-            "dependence",
-            "Partial dependence on the general model's top features",
-            figures.dependence(shared),
-            "From the 5th to the 95th percentile. A segment appears where it shares the feature.",
-        ),
-        Table("top_features", "Every model's top features", top, "", headings, shown=False),
-        Table("dependence", "Partial dependence", curves, shown=False),
-    ]
-    return Stage(Section("Stage 3: top features", blocks), [sentence])
-
-
-def _dependence(lab: Lab, model: Model, labels: list[str]) -> pl.DataFrame:
-    found, features = model.result, lab.samples.features
-    return pl.DataFrame(
-        [
-            (model.segment.name, features[column], labels[column], *point)
-            for column, grid, scores in zip(
-                found.top, found.grid.T, found.dependence.T, strict=True
-            )
-            for point in zip(PERCENTILES.tolist(), grid.tolist(), scores.tolist(), strict=True)
-        ],
-        schema=dict.fromkeys(("segment", "feature", "label"), pl.String)
-        | {"percentile": pl.Int64, "value": pl.Float64, "score": pl.Float64},
-        orient="row",
-    )
 
 
 def time_rules(choices: Sequence[Choice]) -> Stage:
