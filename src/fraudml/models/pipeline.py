@@ -45,7 +45,14 @@ class ModelPipeline(FraudClassifier):
         self.class_weight = class_weight
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        validation: tuple[ArrayLike, ArrayLike] | None = None,
+    ) -> Self:
+        """An estimator that stops early judges on `validation`, else on some of these rows."""
         labels = _both_classes(y)
         weights = None if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
         self.preprocessor_ = clone(self.preprocessor)
@@ -53,7 +60,9 @@ class ModelPipeline(FraudClassifier):
         with warnings.catch_warnings(), self._threads(np.size(X)):
             # scikit-learn's iteration limits are budgets here. The probit's warning gets through.
             warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
-            self._train(self.preprocessor_.fit_transform(X, labels), labels, weights)
+            prepared = self.preprocessor_.fit_transform(X, labels)
+            held = validation and (self.prepare(validation[0]), _both_classes(validation[1]))
+            self._train(prepared, labels, weights, held)
         self.n_features_in_ = self.preprocessor_.n_features_in_
         return self
 
@@ -76,19 +85,21 @@ class ModelPipeline(FraudClassifier):
         limited = "blas" if cells >= _CELLS_WORTH_THREADS else None
         return _thread_pools(type(self.estimator).__name__).limit(limits=1, user_api=limited)
 
-    def _train(self, X: Matrix, y: Labels, weights: Scores | None) -> None:
-        options: dict[str, Any] = {}
+    def _train(
+        self, X: Matrix, y: Labels, weights: Scores | None, held: tuple[Matrix, Labels] | None
+    ) -> None:
         stops_early = has_fit_parameter(self.estimator_, "validation")
-        if stops_early and np.bincount(y).min() >= _FEWEST_TO_VALIDATE:
+        if stops_early and held is None and np.bincount(y).min() >= _FEWEST_TO_VALIDATE:
             # Set aside before resampling, or copies of its frauds would be trained on.
-            kept, held = train_test_split(
+            kept, aside = train_test_split(
                 np.arange(len(y)),
                 test_size=_VALIDATION_SHARE,
                 stratify=y,
                 random_state=self.random_state,
             )
-            options["validation"] = X[held], y[held]
+            held = X[aside], y[aside]
             X, y, weights = X[kept], y[kept], None if weights is None else weights[kept]
+        options: dict[str, Any] = {"validation": held} if stops_early else {}
         if self.balance == "weights" and hasattr(self.estimator_, "oob_score"):
             # A forest takes a row's weight as its chance of being drawn, and a class's as a cost.
             balanced = self.class_weight == "balanced"

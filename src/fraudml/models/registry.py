@@ -42,7 +42,9 @@ def make_estimator(spec: ModelSpec, seed: int) -> Any:
     selector = _selector(spec, entry, seed)
     if entry.is_vote:
         estimator.members = [make_estimator(member, seed) for member in _voters(spec)]
-        return ModelPipeline(Preprocessor("raw", selector), estimator)
+        # The members have their own recipes: only a selector needs one here.
+        recipe = spec.recipe if selector and spec.recipe else "raw"
+        return ModelPipeline(Preprocessor(recipe, selector), estimator)
     preprocessor = Preprocessor(_recipe(spec, entry), selector)
     return ModelPipeline(preprocessor, estimator, spec.balance, _class_weight(spec), seed)
 

@@ -52,12 +52,12 @@ class Svm(FraudClassifier):
         self.n_features_in_ = X.shape[1]
         scale = 1 / (X.shape[1] * (float(X.var()) or 1))
         self.gamma_ = scale if self.gamma == "scale" else self.gamma
-        machine = LinearSVC(C=self.C, dual=False, tol=1e-3, max_iter=100)
+        machine = LinearSVC(C=self.C, dual=False, tol=1e-3, max_iter=100, random_state=0)
         if self.kernel == "linear":
             self.coef_ = machine.fit(X, y, sample_weight).coef_[0]
         elif len(X) <= self.exact_rows:
             # BLAS fills the kernel matrix far faster than libsvm's own loops.
-            machine = SVC(C=self.C, kernel="precomputed", max_iter=_MOST_ITERATIONS)
+            machine = SVC(C=self.C, kernel="precomputed", max_iter=_MOST_ITERATIONS, random_state=0)
             machine.fit(self._similarity(X, X), y, sample_weight)
             self.landmarks_, self.coef_ = X[machine.support_], machine.dual_coef_[0]
         else:
