@@ -73,6 +73,8 @@ def make_samples(
         label_en="feature",
         label_zh="feature",
         definition="feature",
+        base_feature=pl.lit(None, pl.String),
+        is_input=True,
     )
     return Samples(
         dataset="panel",

@@ -35,8 +35,8 @@ class Samples:
     - `earlier_fraud_on` is the day on which a fraud of the firm in a year before the target year
       was first revealed, or null if it has none.
 
-    `X` holds the features, NaN where missing, in the order of `catalog`, which has `feature, kind,
-    category, label_en, label_zh, definition` and is ordered by `feature`. `labels` has the counted
+    `X` holds the features, NaN where missing, in the order of `catalog`, which is the dataset's
+    part of `marts.feature_catalog`, ordered by `feature`. `labels` has the counted
     `firm_id, fiscal_year, fraud_type, revealed_on`. `labels_dated` is false where `revealed_on` is
     an assumption.
     """

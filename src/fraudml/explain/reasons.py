@@ -19,8 +19,8 @@ _WORDING = {
     "typical": ("{} is typical of its industry", "{}与同行业相近"),
     "highest": ("{} is the highest in its industry", "{}为同行业最高"),
     "lowest": ("{} is the lowest in its industry", "{}为同行业最低"),
-    "higher": ("{} is higher than in {}% of its industry", "{}高于同行业{}%的公司"),
-    "lower": ("{} is lower than in {}% of its industry", "{}低于同行业{}%的公司"),
+    "higher": ("{} is higher than {}% of its industry", "{}高于同行业{}%的公司"),
+    "lower": ("{} is lower than {}% of its industry", "{}低于同行业{}%的公司"),
 }
 
 
@@ -56,6 +56,7 @@ def reasons(
         firms.catalog.with_row_index("column"), on="feature", how="left", maintain_order="left"
     )
     catalog = catalog.with_columns(pl.col("category").fill_null("other"))
+    values = _fold_peer_positions(values, catalog)
     # Half the places go to what raised the score, so that a low-risk firm has reasons too.
     rising = np.argsort(np.argsort(-values, axis=1, kind="stable"), axis=1) < TOP_FEATURES // 2
     size = np.where(rising & (values > 0), np.inf, np.abs(values))
@@ -87,6 +88,17 @@ def top_reasons(parts: pl.DataFrame, *by: str) -> pl.DataFrame:
             top_reasons_zh=pl.col("reason_zh").head(3).str.join("；"),
         )
     )
+
+
+def _fold_peer_positions(values: Matrix, catalog: pl.DataFrame) -> Matrix:
+    """A figure and its position among peers are one reason, which is worded by position anyway."""
+    index = {name: at for at, name in enumerate(catalog["feature"])}
+    folded = values.copy()
+    for name, base in catalog.filter(kind="peer").select("feature", "base_feature").rows():
+        if base in index:
+            folded[:, index[base]] += values[:, index[name]]
+            folded[:, index[name]] = 0
+    return folded
 
 
 def _describe(standing: Standing, rows: Rows, catalog: pl.DataFrame) -> pl.DataFrame:

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import polars as pl
-
 from fraudml.screening.backtest import Backtest
 from fraudml.screening.gate import Verdict
 
@@ -30,15 +28,6 @@ def on_backtest(test: Backtest) -> list[Note]:
                 "There is no earlier year to learn from, so each firm is scored by a model "
                 "fitted on other firms of the same years.",
                 "没有更早的年度可供学习，因此每家公司由基于同期其他公司拟合的模型评分。",
-            )
-        )
-    years = test.metrics.filter(pl.col("is_immature"))["target_year"].drop_nulls().unique().sort()
-    if len(years):
-        listed = ", ".join(map(str, years))
-        notes.append(
-            Note(
-                f"Immature years, whose frauds are likely under 80% announced: {listed}.",
-                f"以下年度的舞弊预计披露不足 80%，结果尚未成熟：{listed}。",
             )
         )
     return notes
