@@ -54,7 +54,7 @@ def _operations(design: Design, firms: Firms, fraud: Items, rng: np.random.Gener
 
     margin = firms.column("margin")
     plant = share(firms.column("plant"), 0.4, 0.98)
-    strain = 0.03 * firms.distress + 0.015 * fraud["concealment"]
+    strain = 0.03 * firms.distress + 0.03 * fraud["concealment"]
     return {
         "revenue": revenue,
         "cost_of_sales": share(1 - margin + strain, 0.04, 0.7),
@@ -68,7 +68,7 @@ def _operations(design: Design, firms: Firms, fraud: Items, rng: np.random.Gener
         "notes_receivable": share(0.03, 0.7),
         "receivables": share(0.2, 0.45),
         "prepayments": share(0.025, 0.6, 0.85),
-        "other_receivables": share(0.02 * np.exp(0.2 * firms.laxity), 0.7, 0.85),
+        "other_receivables": share(0.02 * np.exp(0.4 * firms.laxity), 0.6, 0.85),
         "inventory": share(firms.column("stock"), 0.4),
         "long_term_investments": share(0.05, 0.9, 0.99),
         "fixed_assets": plant,
@@ -86,14 +86,14 @@ def _distort(items: Items, design: Design, firms: Firms, fraud: Items) -> None:
     """Over the years, frauds move from the accounts that auditors watch to quieter ones."""
     modern = design.drift * np.linspace(0, 1, design.shape[0])[:, None]
     sales, in_stock = items["revenue"].copy(), firms.column("hides_in_stock")
-    invented = 0.18 * fraud["profit"] * sales
+    invented = 0.25 * fraud["profit"] * sales
     items["revenue"] += invented * (1 - in_stock)
     items["cost_of_sales"] += invented * (0.8 * (1 - in_stock) - 0.2 * in_stock)
     items["receivables"] += invented * (1 - in_stock) * (1 - modern)
     items["inventory"] += invented * in_stock * (1 - modern)
     items["construction_in_progress"] += invented * modern
     items["cash"] += 0.3 * fraud["assets"] * sales
-    diverted = 0.08 * fraud["tunnelling"] * sales
+    diverted = 0.11 * fraud["tunnelling"] * sales
     items["other_receivables"] += diverted * (1 - modern)
     items["prepayments"] += diverted * modern
 
@@ -107,7 +107,8 @@ def _financing(items: Items, firms: Firms, fraud: Items, rng: np.random.Generato
     costs = ("cost_of_sales", "selling_expense", "admin_expense", "impairment_loss")
     trading = items["revenue"] + items["investment_income"] - _sum(items, costs)
     # Cash that does not exist earns no interest.
-    interest_income = 0.018 * items["cash"] / (1 + fraud["assets"])
+    deposit_rate = rng.lognormal(np.log(0.018), 0.35, needs.shape)
+    interest_income = deposit_rate * items["cash"] / (1 + 2 * fraud["assets"])
     debt, equity = 0.7 * ceiling[0], needs[0] - 0.7 * ceiling[0]
     paid_in = 0.7 * equity
     books = defaultdict(list)

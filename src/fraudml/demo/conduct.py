@@ -21,10 +21,10 @@ class Scheme:
 
 
 SCHEMES = {
-    "profit": Scheme(0.32, (0.8, 0.7, 0.7), {"P2501": 1, "P2503": 0.7, "P2515": 0.3}),
-    "assets": Scheme(0.14, (0.7, 0.9, 0.2), {"P2502": 1, "P2503": 0.7}),
-    "tunnelling": Scheme(0.26, (0.6, 1.1, 0.0), {"P2510": 1, "P2505": 0.6, "P2514": 0.4}),
-    "concealment": Scheme(0.28, (1.1, 0.7, 0.0), {"P2505": 1, "P2503": 0.4, "P2512": 0.15}),
+    "profit": Scheme(0.32, (0.9, 0.9, 0.6), {"P2501": 1, "P2503": 0.7, "P2515": 0.3}),
+    "assets": Scheme(0.14, (0.9, 1.0, 0.2), {"P2502": 1, "P2503": 0.7}),
+    "tunnelling": Scheme(0.26, (0.8, 1.2, 0.0), {"P2510": 1, "P2505": 0.6, "P2514": 0.4}),
+    "concealment": Scheme(0.28, (1.2, 0.9, 0.0), {"P2505": 1, "P2503": 0.4, "P2512": 0.15}),
 }
 
 
@@ -47,7 +47,7 @@ def draw_conduct(design: Design, firms: Firms, rng: np.random.Generator) -> Cond
         firm = np.flatnonzero(able & (scheme < len(SCHEMES)))
         last = np.minimum(year + rng.poisson(1.5, len(firm)), firms.column("final_year")[firm])
         free_from[firm] = last + 2
-        boldness = design.signal * rng.gamma(2, 0.5, len(firm))
+        boldness = design.signal * rng.gamma(4, 0.25, len(firm))
         running = design.calendar[row:, None] <= last
         strength[scheme[firm], row:, firm] += (running * boldness).T
         spells.append(

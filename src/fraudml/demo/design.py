@@ -24,7 +24,7 @@ class Design:
     seed: int = 0
     last_year: int = field(default_factory=lambda: last_due_year(date.today()))
     """The newest fiscal year. The market ends on the day that its reports are due."""
-    onset_rate: float = 0.04
+    onset_rate: float = 0.05
     """The yearly chance that an honest firm starts a fraud."""
     signal: float = 1.0
     """How strongly frauds show in the files. At 0 they leave no trace."""

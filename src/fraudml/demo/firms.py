@@ -68,4 +68,4 @@ def draw_firms(design: Design, rng: np.random.Generator) -> Firms:
         final_year=np.maximum(listed, design.first_year) + leaves,
         state_owned=rng.random(count) < 0.3,
     )
-    return Firms(table, *(wander(rng, design.shape, memory) for memory in (0.8, 0.95, 0.6)))
+    return Firms(table, *(wander(rng, design.shape, memory) for memory in (0.9, 0.96, 0.7)))

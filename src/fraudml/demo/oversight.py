@@ -25,7 +25,7 @@ def draw_oversight(
     largest = expit(-0.7 + 0.6 * view(-0.3))
     pillars = {
         f"esg_{pillar}": np.clip(mean + 8 * view(loading) - 1.5 * trouble, 0, 100)
-        for pillar, mean, loading in (("e", 62, -0.1), ("s", 72, -0.25), ("g", 76, -0.55))
+        for pillar, mean, loading in (("e", 62, -0.1), ("s", 72, -0.25), ("g", 76, -0.7))
     }
     late = happens(-4.6 + trouble) * rng.integers(10, 120, design.shape)
     on_time = np.clip(np.round(98 + 4 * trouble + rng.normal(0, 15, design.shape)), 25, 120)
@@ -37,10 +37,10 @@ def draw_oversight(
         "board_meetings": 4.0 + rng.poisson(5 * np.exp(0.15 * firms.ambition)),
         "chair_is_manager": (view(0.4) > 0.6).astype(float),
         "directors_holding": expit(-2.5 + view(-0.1)),
-        "institutional_holding": expit(-0.6 + 0.8 * view(-0.35)),
+        "institutional_holding": expit(-0.6 + 0.8 * view(-0.5)),
         "largest_holding": largest,
         "top_ten_holding": largest + (1 - largest) * expit(-0.6 + 0.4 * view(0)),
-        "control_deviation": largest * expit(-2 + view(0.4)),
+        "control_deviation": largest * expit(-2 + view(0.55)),
         "modified_opinion": happens(-4 + 1.1 * trouble),
         "auditor": np.cumsum(happens(-2.4 + 0.5 * trouble), axis=0) + np.arange(design.firms),
         "audit_fee": np.round(300 * assets**0.37 * np.exp(0.3 * view(0.1) + 0.05 * trouble), -4),

@@ -30,6 +30,10 @@ class Listing:
     segments: pl.DataFrame
 
     @property
+    def has_previous(self) -> bool:
+        return self.firms.summary["rank_change"].is_not_null().any()
+
+    @property
     def risers(self) -> pl.DataFrame:
         """The firms of the top 5% that the backtest's last year ranked lowest, outside its own."""
         in_top = pl.col("rank") <= (0.05 * pl.col("n_firms")).ceil()
@@ -39,7 +43,7 @@ class Listing:
             self.firms.summary.filter(in_top)
             .join(before.select("firm_id", previous_rank="rank"), on="firm_id")
             .sort(pl.col("rank") - pl.col("previous_rank"), "firm_id")
-            .head(3)
+            .head(4)
         )
 
 
