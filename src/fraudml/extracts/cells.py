@@ -20,7 +20,8 @@ _INVISIBLE = "[\u200b-\u200f\u2060\ufeff\0]"
 
 def clean(cells: pl.Series) -> pl.Series:
     """Cells as trimmed text, with null for every spelling of a missing value."""
-    text = as_text(cells).str.replace_all(_INVISIBLE, "").str.strip_chars()
+    text = as_text(cells).str.replace_all(_INVISIBLE, "").str.normalize("NFC")
+    text = text.str.replace_all("[\u00a0\u202f]", " ").str.strip_chars()
     is_missing = text.str.normalize("NFKC").str.to_lowercase().is_in(MISSING)
     return text.set(is_missing.fill_null(False), None)
 
@@ -42,6 +43,11 @@ def code(text: str) -> str:
     text = re.sub(r"""^="(.*)"$|^'(\d+)$""", r"\1\2", text)
     if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+(\.0+)?", text):
         text = re.sub("[, ]", "", text)
+    if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", text) and not text.endswith(".000"):
+        return text.replace(".", "")
+    # Beyond seven digits, Excel's scientific notation has lost some of them.
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+0?[0-6]", text):
+        text = str(float(text))
     if re.fullmatch(r"\d+[.,]0+", text):
         return re.split("[.,]", text)[0]
     if re.fullmatch(r"\d+\.(0{6}|9{6})\d*", text):
@@ -83,7 +89,8 @@ def flag(text: str) -> bool | None:
 
 def grade(text: str) -> float | None:
     """C is 1 and AAA is 9."""
-    return GRADES.index(text.upper()) + 1.0 if text.upper() in GRADES else None
+    letters = text.upper().rstrip(".")
+    return GRADES.index(letters) + 1.0 if letters in GRADES else None
 
 
 def report_type(text: str) -> str | None:

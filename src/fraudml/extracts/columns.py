@@ -104,7 +104,7 @@ class Columns:
             "firm_id": cells.firm_id(TABLES[self.layout.tables[0]].dataset),
             "cross_code": _cross_code,
             "report_type": cells.report_type,
-            "dataset": str.lower,
+            "dataset": lambda text: text.lower().rstrip("."),
             "industry_code": lambda text: cells.code(text).upper(),
             "type_cell": str.upper,
             **dict.fromkeys(("fiscal_year", "holder_rank"), dates.parse_year),

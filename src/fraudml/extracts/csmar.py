@@ -1,11 +1,13 @@
 """What is particular to CSMAR: shareholder lists, unknown tables and the violations' columns."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from fraudml.errors import FraudmlError
 from fraudml.extracts import headers
 from fraudml.extracts.merge import FIRST_ORIGIN
-from fraudml.extracts.tables import Part, set_aside
+from fraudml.extracts.tables import METADATA, Part, set_aside
 
 _PERIOD = ("firm_id", "period_end")
 
@@ -21,11 +23,31 @@ def require_label_columns(parts: list[Part]) -> None:
             )
 
 
+def with_descriptions(
+    parts: list[Part], described: dict[str, tuple[str, str]]
+) -> tuple[list[Part], list[pl.DataFrame]]:
+    """Label fields from the description files, which may show an unknown one to be a code."""
+    labelled, audit = [], []
+    for part in parts:
+        fields, rows = [], part.rows
+        for field in part.fields:
+            label, text = described.get(field.code.lower(), ("", ""))
+            label = field.label_zh or label
+            if label and not field.is_known and headers.is_metadata(label):
+                rows = rows.drop(field.feature)
+                where = {"raw_table": part.table, "file": part.file, "column_name": field.code}
+                audit.append(set_aside(None, reason=METADATA, **where))
+            else:
+                fields.append(replace(field, label_zh=label, definition=field.definition or text))
+        labelled.append(replace(part, fields=tuple(fields), rows=rows))
+    return labelled, audit
+
+
 def one_row_a_period(parts: list[Part]) -> tuple[list[Part], list[pl.DataFrame]]:
     """Leave out unknown tables that list people or deals: no one row speaks for the firm."""
     kept, audit = [], []
     for part in parts:
-        is_unknown = part.fields and not any(field.label_en for field in part.fields)
+        is_unknown = part.fields and not any(field.is_known for field in part.fields)
         distinct = part.rows.drop("source_line").unique() if is_unknown else None
         if distinct is not None and distinct.select(_PERIOD).is_duplicated().sum() * 2 > len(
             distinct

@@ -24,7 +24,7 @@ csv.field_size_limit(2**24)
 def decode(member: Member) -> str | None:
     """The file's text, or None if it is in no encoding that the vendors or Excel use."""
     encodings = ["utf_8", "utf_16", "gb18030", "cp950"]
-    match = from_bytes(member.data, cp_isolation=encodings, threshold=1.0).best()
+    match = from_bytes(member.data, cp_isolation=encodings).best()
     return None if match is None else str(match)
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from fraudml.errors import FraudmlError
 from fraudml.extracts import headers
-from fraudml.extracts.archives import Member, unpack
+from fraudml.extracts.archives import Member, damaged, unpack
 from fraudml.extracts.delimited import decode, read_delimited
 from fraudml.extracts.folder import INVENTED_MARKER, TABLE_SUFFIXES, check_size
 from fraudml.extracts.grids import Grid, read_parquet, read_stata
@@ -21,7 +21,7 @@ from fraudml.settings import Settings
 
 UNRECOGNISED = "unrecognised"
 _DESCRIPTION = re.compile(r"^\ufeff?(\w+) \[(.*?)\] -[ \t]*(.*?)\s*?$", re.MULTILINE)
-_LABELS_NAME = re.compile(r"violation_main|违规信息总表|(^|[\W_])cases?([\W_]|$)", re.IGNORECASE)
+_LABELS_NAME = re.compile(r"(violation_main|违规信息总表)[^\[]*$|(\b|_)cases\.(csv|xlsx)$", re.I)
 _UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp"}
 
 
@@ -77,6 +77,8 @@ def _grids(member: Member, reading: Reading, settings: Settings) -> Iterator[Gri
         yield read_stata(member)
     elif member.suffix.startswith(".xls"):
         yield from read_workbook(member, is_header)
+    elif not member.data and member.suffix != ".txt":
+        raise damaged(member.name, "it is empty")
     elif (text := decode(member)) is None:
         raise FraudmlError(
             f"{member.name} is not text in UTF-8, UTF-16, GB18030 or Big5, or is cut short. "
@@ -96,11 +98,9 @@ def _unrecognised(grid: Grid) -> FileRecord:
         f"{problem}. A panel needs firm_id, fiscal_year and is_fraud; name other headers under "
         "[panel] or [extracts.headers]."
     )
-    is_case_list = len(headers.find_roles("cases", grid.header).keys() - {"dataset"}) > 1 and (
-        headers.find_roles("cases", grid.header).keys() & {"dataset", "fraud_type"}
-    )
-    is_sheet = grid.name.endswith("]")
-    if is_case_list or (_LABELS_NAME.search(PurePath(grid.name).stem) and not is_sheet):
+    roles = headers.find_roles("cases", grid.header).keys()
+    is_case_list = len(roles) > 1 and roles & {"dataset", "fraud_type"}
+    if is_case_list or _LABELS_NAME.search(grid.name.rpartition("/")[2]):
         raise FraudmlError(
             f"{grid.name} looks like a file of labels, but cannot be read as one. {problem}. "
             "A case list needs dataset, firm_id and fiscal_year, and CSMAR's violations need "

@@ -18,11 +18,11 @@ _RESERVED = {column for table in TABLES.values() for column in (*table.key, *tab
     *("source_file", "source_line"),
 }
 _METADATA = re.compile(
-    r"(^|_)(id|code|date|name|no|key|year|quarter|month|period|zip|url|phone)$"
-    r"|^(id|date|unnamed)(_|$)|_on$|^datadate$|^__index"
+    r"(^|_)(id|date|name|no|key|year|zip|url|phone)$|code$|_on$|^(id|date|unnamed|_+index)(_|$)"
+    r"|^(fiscal_)?(quarter|month|period)$"
 )
 _METADATA_CHINESE = re.compile(
-    "(代码|代碼|代號|编码|编号|編號|序号|日期|日|时间|名称|名稱|简称|姓名|邮编|电话|年份|年度)$"
+    "(id|代码|代碼|代號|编码|编号|編號|序号|日期|日|时间|名称|名稱|简称|姓名|邮编|电话|年份|年度)$"
 )
 
 
@@ -148,6 +148,6 @@ def is_metadata(header: str) -> bool:
     """Whether an unknown header names an identifier or a date rather than a measure."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s:.\-]+", "_", header.strip()).lower()
     # `sales_per_year` and `growth_3_year` are measures; `listing_year` is not.
-    if re.search(r"(per|last|prior|previous|\d)_(year|quarter|month|period)$|yoy|_on_year$", words):
+    if re.search(r"(per|last|prior|previous|on|over|\d)_year$", words):
         return False
     return not words or bool(_METADATA.search(words) or _METADATA_CHINESE.search(words))

@@ -71,31 +71,29 @@ def _unknown(raw_table: str, cell: str) -> Field:
 
 
 def _panel(header: Sequence[str], settings: Settings) -> Layout | None:
-    named = {key(getattr(settings.panel, name) or ""): name for name in _PANEL_SETTINGS}
-    named |= {key(cell): IGNORE for cell in settings.panel.ignore}
-    header = [named.get(key(cell), cell) if cell else cell for cell in header]
-    roles = find_roles("panel", header)
-    if not {"firm_id", "fiscal_year"} <= roles.keys():
+    keys = set(map(key, header))
+    named = {name: getattr(settings.panel, name) for name in _PANEL_SETTINGS}
+    chosen = {name: cell for name, cell in named.items() if cell and key(cell) in keys}
+    renames = {key(cell): IGNORE for cell in (*chosen, *settings.panel.ignore)}
+    renames |= {key(cell): name for name, cell in chosen.items()}
+    header = [renames.get(key(cell), cell) for cell in header]
+    found = find_roles("panel", header)
+    periods = find_roles("csmar", header).get("period_end", [])
+    if periods and "flag" in found:
+        found.setdefault("fiscal_year", periods)
+    if not {"firm_id", "fiscal_year"} <= found.keys():
         return None
     # Unlike a vendor's synonyms, a second identifier or label means something else.
-    roles[IGNORE] = [
-        *roles.get(IGNORE, []),
-        *(at for role, found in roles.items() if role != IGNORE for at in found[1:]),
-        *(at for at in find_roles("csmar", header).get(IGNORE, []) if key(header[at]) in _LEAKS),
-        *find_roles("csmar", header).get("period_end", []),
-    ]
-    roles = {role: found if role == IGNORE else found[:1] for role, found in roles.items()}
+    roles = {role: positions[:1] for role, positions in found.items()}
+    roles[IGNORE] = [*periods, *(at for positions in found.values() for at in positions)]
     known = {at: _csmar_field(k) for at, k in find_measures("csmar", header).items()}
-    if "gvkey" in map(key, header):
+    if "gvkey" in keys:
         known |= {at: k.field("panel") for at, k in find_measures("compustat", header).items()}
     known |= {at: k.field("panel") for at, c in enumerate(header) if (k := headers.find_item(c))}
     known = {at: replace(found, raw_table="panel") for at, found in known.items()}
     return Layout(
         ("panel",), roles, _measures(header, roles, known, lambda cell: _unknown("panel", cell))
     )
-
-
-_LEAKS = {"ifcorrect", "是否发生差错更正", "penalty", "sumpenalty", "listingstate", "statco"}
 
 
 def _cases(header: Sequence[str]) -> Layout | None:

@@ -9,8 +9,9 @@ import polars as pl
 from fraudml.errors import FraudmlError
 from fraudml.extracts import cells, dates, headers, numbers
 from fraudml.extracts.columns import Columns
-from fraudml.extracts.tables import Field
+from fraudml.extracts.tables import DATE, METADATA, Field
 
+_MIN_DATES = 5
 _MONEY = {"元": 1.0, "千元": 1e3, "万元": 1e4, "百万元": 1e6, "亿元": 1e8}
 
 
@@ -29,6 +30,9 @@ def read_measures(
         values = _read(columns, at, field) if values is None else values
         if values is None:
             continue
+        if not field.is_known and _holds_dates(values):
+            columns.note(None, METADATA, column_name=header)
+            continue
         if field.feature in found:
             first, earlier = found[field.feature]
             if earlier.equals(values):
@@ -42,6 +46,15 @@ def read_measures(
             field = _apart(field, header)
         found[field.feature] = field, values
     return {field: values.alias(field.feature) for field, values in found.values()}
+
+
+def _holds_dates(values: pl.Series) -> bool:
+    """Whether numbers are really dates written as 20240430."""
+    least = values.min()
+    if not isinstance(least, float) or not 19_000_101 <= least <= 21_991_231:
+        return False
+    days = cells.convert(values, dates.parse_date, DATE).dt.strftime("%Y%m%d")
+    return values.count() >= _MIN_DATES and days.cast(pl.Float64).equals(values)
 
 
 def _apart(field: Field, header: str) -> Field:
@@ -62,14 +75,13 @@ def _read(columns: Columns, at: int, field: Field) -> pl.Series | None:
     header, column = columns.grid.header[at].strip(), columns.rows[str(at)]
     in_percent = field.scale == 0.01 or bool(re.search("[%％]", header))
     values, unread = numbers.parse_numbers(column, columns.decimal_mark, in_percent)
-    is_known = bool(field.label_en)
-    if is_known or column.dtype.is_numeric() or len(unread) <= values.count():
+    if field.is_known or column.dtype.is_numeric() or len(unread) <= values.count():
         columns.note_cells(at, unread, "not a number")
         return values
     text = cells.clean(column)
     sample = text.drop_nulls().head(100)
     if sum(dates.parse_date(cell) is not None for cell in sample) > len(sample) / 2:
-        columns.note(None, "an identifier, date or other metadata", column_name=header)
+        columns.note(None, METADATA, column_name=header)
     elif field.raw_table == "panel":
         return text
     else:

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from fraudml.errors import FraudmlError
 from fraudml.extracts import headers
 from fraudml.extracts.merge import FIRST_ORIGIN, Merged
-from fraudml.extracts.tables import set_aside
+from fraudml.extracts.tables import TABLES, Part, set_aside
+from fraudml.settings.datasets import PanelSettings
 
 MAX_CATEGORIES = 50
 """A text column with more values than this is a name, an identifier or free text."""
@@ -16,11 +18,11 @@ def with_indicators(merged: Merged) -> Merged:
     rows, fields, audit = merged.rows, dict(merged.fields), list(merged.audit)
     for name, field in merged.fields.items():
         if rows[name].dtype != pl.String:
-            if not field.label_en and rows[name].count() and rows[name].is_in([0.0, 1.0]).all():
+            if not field.is_known and rows[name].count() and rows[name].is_in([0.0, 1.0]).all():
                 fields[name] = replace(field, kind="flag")
             continue
         written = rows[name]
-        values = written.str.normalize("NFKC").str.to_lowercase()
+        values = written.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
         rows = rows.drop(name)
         del fields[name]
         categories = values.drop_nulls().unique().sort()
@@ -46,6 +48,17 @@ def with_indicators(merged: Merged) -> Merged:
                 definition=f"1 if the panel's column {field.code} says {category}",
             )
     return Merged(rows, fields, audit)
+
+
+def require_named_columns(parts: list[Part], settings: PanelSettings) -> None:
+    """Refuse a setting that names a header which no panel has."""
+    for setting in PanelSettings.model_fields.keys() & {*TABLES["panel"].columns, "is_fraud"}:
+        header, column = getattr(settings, setting), "flag" if setting == "is_fraud" else setting
+        if header and parts and not any(column in part.rows for part in parts):
+            raise FraudmlError(
+                f"{parts[0].file} has no column {header!r}, which `{setting}` under [panel] "
+                "names. Correct the setting."
+            )
 
 
 def with_panel_ids(cases: pl.DataFrame, panel: pl.DataFrame) -> pl.DataFrame:

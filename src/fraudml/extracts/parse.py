@@ -12,7 +12,7 @@ from fraudml.extracts.delimited import is_note
 from fraudml.extracts.grids import Grid, as_text, stack
 from fraudml.extracts.layouts import Layout
 from fraudml.extracts.measures import read_measures
-from fraudml.extracts.tables import LABEL_TABLES, TABLES, TEXT, FileRecord, Part
+from fraudml.extracts.tables import LABEL_TABLES, METADATA, TABLES, TEXT, FileRecord, Part
 from fraudml.settings import DATASETS
 from fraudml.settings.datasets import ExtractsSettings
 
@@ -108,7 +108,7 @@ def _read_keys(columns: Columns) -> pl.DataFrame:
     roles = [role for role in roles if role in table.key or table.name == "tej_reports"]
     for role in {"dataset", "firm_id"}.intersection(table.key).difference(roles):
         raise FraudmlError(
-            f"{columns.grid.name} looks like a {table.title} table but has no column for "
+            f"{columns.grid.name}, read as {table.title}, has no column for "
             f"{'the stock code (Symbol)' if role == 'firm_id' else '`dataset`'}. Add it."
         )
     if "report_type" in layout.roles and "report_type" not in roles:
@@ -183,7 +183,7 @@ def _note_unused_columns(columns: Columns, used: set[str]) -> None:
         if at in read or at in layout.measures:
             continue
         if header.strip():
-            columns.note(None, "an identifier, date or other metadata", column_name=header.strip())
+            columns.note(None, METADATA, column_name=header.strip())
         elif cells.clean(columns.rows[str(at)]).count():
             columns.note(None, "no header", column_name=f"column {at + 1}")
 

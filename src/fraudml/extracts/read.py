@@ -13,6 +13,7 @@ from fraudml.extracts import csmar, panel, tej
 from fraudml.extracts.files import UNRECOGNISED, Reading, read_file
 from fraudml.extracts.fingerprint import Fingerprint, fingerprint, mart_settings
 from fraudml.extracts.folder import INVENTED_MARKER, require_unchanged
+from fraudml.extracts.leaks import refuse_copies_of_label
 from fraudml.extracts.merge import Merged, merge
 from fraudml.extracts.tables import (
     BOOL,
@@ -95,11 +96,17 @@ def raw_tables(
 ) -> Iterator[tuple[str, pl.DataFrame]]:
     """The raw tables, one at a time. The readings give up their parts, to free the memory."""
     audit = [entry for reading in readings.values() for entry in reading.audit]
+    descriptions = sorted(entry for reading in readings.values() for entry in reading.descriptions)
+    described = {code.lower(): (label, text) for code, label, text in descriptions}
     fields: list[Field] = []
     small: dict[str, pl.DataFrame] = {}
     # Shareholders are summed into governance, and cases are matched to the panel's firms.
     for name in sorted(TABLES, key=lambda name: name != "csmar_holders"):
-        merged = _merge(name, _take_parts(readings, name), small, settings)
+        parts = _take_parts(readings, name)
+        if name.startswith("csmar"):
+            parts, dropped = csmar.with_descriptions(parts, described)
+            audit += dropped
+        merged = _merge(name, parts, small, settings)
         audit += merged.audit
         fields += merged.fields.values()
         if name in ("csmar_holders", "panel"):
@@ -107,7 +114,7 @@ def raw_tables(
         yield name, merged.rows.select(pl.exclude("occurrence", "origins"), "origins")
     set_aside = pl.concat([SET_ASIDE.to_frame(), *audit]).sort(pl.all(), nulls_last=False)
     yield "set_aside", set_aside.select(_DATASET, pl.all())
-    yield "fields", _fields(fields, readings)
+    yield "fields", _fields(fields)
     yield "files", _files(readings, inputs, set_aside)
     yield (
         "settings",
@@ -140,28 +147,32 @@ def _merge(
         parts += csmar.concentration(earlier["csmar_holders"], parts)
     elif name == "csmar_violations":
         csmar.require_label_columns(parts)
+    elif name == "panel":
+        panel.require_named_columns(parts, settings.panel)
     elif name == "cases":
         parts = [replace(p, rows=panel.with_panel_ids(p.rows, earlier["panel"])) for p in parts]
     merged = merge(name, parts, settings.extracts.prefer)
     merged = replace(merged, audit=[*audit, *merged.audit])
-    if "has_flag" in merged.rows:
-        merged = replace(merged, rows=merged.rows.with_columns(pl.col("has_flag").fill_null(False)))
     if name == "tej_reports":
         return tej.with_institutional_holding(merged)
-    return panel.with_indicators(merged) if name == "panel" else merged
+    if name == "panel":
+        merged = panel.with_indicators(merged)
+    if "flag" in merged.rows:
+        refuse_copies_of_label(merged)
+        return replace(merged, rows=merged.rows.with_columns(pl.col("has_flag").fill_null(False)))
+    return merged
 
 
-def _fields(fields: list[Field], readings: dict[str, Reading]) -> pl.DataFrame:
-    descriptions = sorted(entry for reading in readings.values() for entry in reading.descriptions)
-    described = {code.lower(): (label, text) for code, label, text in descriptions}
-    rows = []
-    for field in sorted(fields, key=lambda field: (field.raw_table, field.feature)):
-        label, text = described.get(field.code.lower(), ("", ""))
-        label_zh = field.label_zh or label or field.code
-        label_en = field.label_en or field.code
-        source = f"{field.code} in the {TABLES[field.raw_table].title}"
-        definition = field.definition or (f"{source}: {text}" if text else source)
-        rows.append(replace(field, label_en=label_en, label_zh=label_zh, definition=definition))
+def _fields(fields: list[Field]) -> pl.DataFrame:
+    rows = [
+        replace(
+            field,
+            label_en=field.label_en or field.code,
+            label_zh=field.label_zh or field.code,
+            definition=field.definition or f"{field.code} in the {TABLES[field.raw_table].title}",
+        )
+        for field in sorted(fields, key=lambda field: (field.raw_table, field.feature))
+    ]
     schema = dict.fromkeys(Field.__annotations__, TEXT) | {"scale": NUMBER, "is_derived": BOOL}
     return pl.DataFrame(list(map(asdict, rows)), schema).select(_DATASET, pl.all())
 

@@ -108,6 +108,11 @@ class Field:
     label_zh: str = ""
     definition: str = ""
 
+    @property
+    def is_known(self) -> bool:
+        """Whether a header map has it, since only the maps give English labels."""
+        return bool(self.label_en)
+
 
 @dataclass(frozen=True)
 class FileRecord:
@@ -131,6 +136,7 @@ class Part:
     rows: pl.DataFrame
 
 
+METADATA = "an identifier, date or other metadata"
 SET_ASIDE = pl.Schema(
     {
         "raw_table": TEXT,
