@@ -31,10 +31,11 @@ def explain_black_box(
     n_rows, n_features = X.shape
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty columns
         typical = np.nanmedian(background, axis=0).astype(X.dtype)
+    output = score(X)
     n_players = min(n_features, max(_FEWEST_PLAYERS, _BUDGET // (2 * n_rows)))
-    guesses, player = np.zeros(X.shape), np.broadcast_to(np.arange(n_features), X.shape)
+    guesses, player = np.ones(X.shape), np.broadcast_to(np.arange(n_features), X.shape)
     if n_players < n_features:
-        guesses, promise = _guess(score, X, typical, seed)
+        guesses, promise = _guess(score, X, output, typical, seed)
         player = np.minimum(np.argsort(-promise, kind="stable").argsort(), n_players - 1)
 
     def play(teams: np.ndarray) -> np.ndarray:
@@ -48,14 +49,13 @@ def explain_black_box(
     permutations = int(np.clip(_BUDGET // (2 * n_rows * n_players), 1, _MOST_PERMUTATIONS))
     earned = _permutation_shap(play, n_players, permutations, seed).reshape(n_players, n_rows).T
     in_last = player == n_players - 1
-    shared = close_gap(np.where(in_last, guesses + 1e-30 * (X != typical), 0), earned[:, -1])
-    values = np.where(in_last, shared, np.take_along_axis(earned, player, axis=1))
-    base, output = float(score(typical[None])[0]), score(X)
-    return Explanation(close_gap(values, output - base), base, output, "probability")
+    values = close_gap(np.where(in_last, guesses, 0), earned[:, -1])
+    values += np.where(in_last, 0, np.take_along_axis(earned, player, axis=1))
+    return Explanation(values, float(score(typical[None])[0]), output, "probability")
 
 
 def _guess(
-    score: Score, X: np.ndarray, typical: np.ndarray, seed: int
+    score: Score, X: np.ndarray, output: np.ndarray, typical: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's contribution if the model were linear, and its likely size in any case."""
     rng = np.random.default_rng(seed)
@@ -64,13 +64,16 @@ def _guess(
     distance = np.where(np.isnan(X), np.abs(np.nan_to_num(distance)).mean(axis=0), distance)
     distance = np.nan_to_num(distance)
     slopes, sizes = np.zeros((2, X.shape[1]))
-    for column in np.flatnonzero(distance.any(axis=0)):
-        rows = rng.choice(np.flatnonzero(distance[:, column]), _PROBES)
-        probes = np.concatenate([X[rows], X[rows]])
-        probes[_PROBES:, column] = typical[column]
-        change, moved = np.subtract(*score(probes).reshape(2, -1)), distance[rows, column]
-        slopes[column] = change @ np.sign(moved) / np.abs(moved).sum()
-        sizes[column] = np.abs(change).sum() / np.abs(moved).sum()
+    varying = np.flatnonzero(distance.any(axis=0))
+    for span in spans(len(varying), _CELLS_AT_ONCE // (_PROBES * X.shape[1])):
+        columns = varying[span]
+        rows = np.concatenate([rng.choice(distance[:, j].nonzero()[0], _PROBES) for j in columns])
+        reset, probes = columns.repeat(_PROBES), X[rows]
+        probes[np.arange(len(rows)), reset] = typical[reset]
+        change = (output[rows] - score(probes)).reshape(-1, _PROBES)
+        moved = distance[rows, reset].reshape(-1, _PROBES)
+        slopes[columns] = (change * np.sign(moved)).sum(axis=1) / np.abs(moved).sum(axis=1)
+        sizes[columns] = np.abs(change).sum(axis=1) / np.abs(moved).sum(axis=1)
     return slopes * distance, sizes * np.abs(distance)
 
 

@@ -11,18 +11,21 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_array
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from xgboost import DMatrix, XGBClassifier
 
 from fraudml.explain.black_box import explain_black_box
 from fraudml.explain.explanation import Explanation, Scale, close_gap
 from fraudml.explain.forest import explain_forest
+from fraudml.models.blend import Blend
 from fraudml.models.calibrated import Calibrated
 from fraudml.models.forest.classifier import ForestClassifier
 from fraudml.models.pipeline import ModelPipeline
 from fraudml.models.probit import BayesianProbit
 from fraudml.models.svm import Svm
 from fraudml.models.vote import Vote, hard_vote
+
+_THREAD_POOLS = ThreadpoolController()
 
 
 def shap_values(
@@ -47,7 +50,7 @@ def shap_values(
     if isinstance(model, Calibrated):
         model = model.estimator_
     # BLAS splits its sums by thread, so more of them would change the last digits.
-    with threadpool_limits(1, "blas"):
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
         return (_explain_probability if as_probability else explain_model)(model, rows, usual, seed)
 
 
@@ -84,6 +87,18 @@ def _vote(model: Vote, X: np.ndarray, background: np.ndarray, seed: int) -> Expl
     base = float(hard_vote(bases)[0] if model.hard else np.mean(bases))
     output = model.fraud_score(X)
     return Explanation(close_gap(values, output - base), base, output, "probability")
+
+
+@explain_model.register
+def _blend(model: Blend, X: np.ndarray, background: np.ndarray, seed: int) -> Explanation:
+    members = (
+        explain_model(model.forest_, X, background, seed),
+        explain_model(model.booster_, X, background, seed),
+        explain_model(model.linear_, model.squash(X), model.squash(background), seed),
+    )
+    values = sum(w * member.values for w, member in zip(model.weights_, members, strict=True))
+    base = float(model.weights_ @ [member.base for member in members]) + model.offset_
+    return Explanation(values, base, model.decision_function(X), "log_odds")
 
 
 @explain_model.register

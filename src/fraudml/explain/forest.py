@@ -1,16 +1,22 @@
 """Exact path-dependent TreeSHAP for `ForestClassifier`.
 
-On the path to a leaf of value v, let z[j] be the share of training weight that passes feature j's
-splits, and o[j] be 1 if the explained row passes them all. With q[j](t) = z[j] (1 - t) + o[j] t,
-the leaf adds to feature i the integral over t in [0, 1] of
+A Shapley value is the integral, over t in [0, 1], of what a feature adds when every other is known
+with chance t. A row then goes left at a split with chance
 
-    v * product of all q[j](t) * (o[i] - z[i]) / q[i](t).
+    share + surprise * t / q,    q = z (1 - t) + t.
 
-That is a polynomial of degree below the depth, so Gauss-Legendre quadrature is exact with half as
-many points. One walk carries the products down and their sums up. Each edge credits its feature
-with the last factor, less what the previous edge on that feature has credited already.
+`share` is the left child's share of the training weight, and z is the product of such shares over
+the earlier splits on the same feature. `surprise` is 1 - share if the row goes left, -share if it
+goes right, and 0 if it left the path at one of those earlier splits. The split's feature earns
+
+    surprise * z / q² * (chance of reaching the split) * (mean value left - mean value right).
+
+Summed over splits that is a polynomial of degree below the depth, so Gauss-Legendre quadrature is
+exact with half as many points. One walk carries the chances down and the means up.
 """
 
+from functools import cache
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -25,27 +31,27 @@ from fraudml.models.forest.trees import LEAF
 
 # Rows walk a tree together, in single precision, so that the inner loops vectorise.
 _BLOCK = 256
-_EDGE = np.dtype(
+_SPLIT = np.dtype(
     [
         ("node", np.int64),
-        ("children_done", np.int64),
-        ("has_sums", np.int64),  # whether a child has written this depth's sums yet
-        ("previous", np.int64),  # the depth of the last edge on the same feature, or 0
-        ("z", np.float64),
+        ("children_begun", np.int64),
+        ("previous", np.int64),  # the depth of the last split on the same feature, or 0
+        ("z", np.float64),  # including the child that the walk is in
     ]
 )
+_quadrature = cache(roots_sh_legendre)
 
 
 class _Path(NamedTuple):
-    """The walk's state at each depth. Depth 0 is the root, which every row passes."""
+    """The walk's state at each depth. The root is at 1, left of a split that sends all left."""
 
-    edges: np.ndarray
-    passes: np.ndarray
-    """1 for the rows that pass this edge and all earlier ones on its feature."""
-    products: np.ndarray
-    sums: np.ndarray
+    splits: np.ndarray
+    surprises: np.ndarray
+    chances: np.ndarray
+    means: np.ndarray
+    """Of both children. A leaf's is the same at every point, and is stored for the first."""
     latest: np.ndarray
-    """For each feature, the depth of its last edge."""
+    """For each feature, the depth of its last split."""
     credit: np.ndarray
 
 
@@ -53,10 +59,10 @@ def explain_forest(forest: ForestClassifier, X: np.ndarray) -> Explanation:
     binned = forest.bin(X)
     n_rows, n_features = binned.shape
     n_points = np.maximum((np.minimum(forest.depths_, n_features) + 1) // 2, 1)
-    most, levels = n_points.max(), forest.depths_.max() + 1
+    most, levels = n_points.max(), forest.depths_.max() + 2
     rules = np.zeros((most + 1, 2, most))
     for count in np.unique(n_points):
-        rules[count, :, :count] = roots_sh_legendre(count)
+        rules[count, :, :count] = _quadrature(count)
     values = np.empty((n_rows, n_features))
 
     def explain_block(rows: slice) -> None:
@@ -64,13 +70,14 @@ def explain_forest(forest: ForestClassifier, X: np.ndarray) -> Explanation:
         codes = np.zeros((n_features, _BLOCK), np.uint8)
         codes[:, :n] = binned.codes[:, rows]
         path = _Path(
-            edges=np.ones(levels, _EDGE),
-            passes=np.ones((levels, _BLOCK), np.float32),
-            products=np.ones((levels, most, _BLOCK), np.float32),
-            sums=np.zeros((levels, most, _BLOCK), np.float32),
+            splits=np.ones(levels, _SPLIT),
+            surprises=_lanes(levels),
+            chances=_lanes(levels, most),
+            means=_lanes(levels, 2, most),
             latest=np.zeros(n_features, np.int64),
-            credit=np.zeros(_BLOCK, np.float32),
+            credit=_lanes(),
         )
+        path.surprises[0], path.chances[1], path.credit[:] = 1, 1, 0
         totals = np.zeros((n_features, _BLOCK))
         _walk(forest.nodes_, forest.roots_, n_points, rules, codes, path, totals)
         values[rows] = totals.T[:n] / len(forest.roots_)
@@ -78,6 +85,14 @@ def explain_forest(forest: ForestClassifier, X: np.ndarray) -> Explanation:
     list(thread_map(explain_block, spans(n_rows, _BLOCK), effective_n_jobs(forest.n_jobs)))
     base = float(forest.nodes_["value"][forest.roots_].mean())
     return Explanation(values, base, forest.predict_proba(binned)[:, 1], "probability")
+
+
+def _lanes(*shape: int) -> np.ndarray:
+    """An empty array with a last axis for the block's rows, starting on a cache line."""
+    size = prod(shape) * _BLOCK
+    padded = np.empty(size + 16, np.float32)
+    start = -padded.ctypes.data % 64 // padded.itemsize
+    return padded[start : start + size].reshape(*shape, _BLOCK)
 
 
 @kernel()
@@ -93,79 +108,89 @@ def _walk(
     for tree in range(len(roots)):
         count = n_points[tree]
         points, weights = rules[count, 0, :count], rules[count, 1, :count]
-        edge, depth = path.edges[0], 0
-        edge["node"], edge["children_done"], edge["has_sums"] = roots[tree], 0, False
-        while True:
-            edge = path.edges[depth]
-            node = nodes[edge["node"]]
-            if node["feature"] != LEAF and edge["children_done"] < 2:
-                is_right = edge["children_done"]
-                edge["children_done"] += 1
-                index = edge["node"] + (node["right"] if is_right else 1)
-                if nodes[index]["value"] == 0:  # no fraud below, so nothing to credit
-                    continue
-                depth += 1
-                edge, share = path.edges[depth], nodes[index]["weight"] / node["weight"]
-                edge["node"], edge["children_done"], edge["has_sums"] = index, 0, False
-                edge["previous"], path.latest[node["feature"]] = path.latest[node["feature"]], depth
-                edge["z"] = path.edges[edge["previous"]]["z"] * share
-                levels = ~node["left_levels"] if is_right else node["left_levels"]
-                _descend(path, depth, points, codes[node["feature"]], levels)
-            elif depth:
-                feature = nodes[path.edges[depth - 1]["node"]]["feature"]
-                leaf_value = node["value"] if node["feature"] == LEAF else 0.0
-                _ascend(path, depth, points, weights, leaf_value, totals[feature])
-                path.latest[feature] = edge["previous"]
+        path.splits[1]["node"], path.splits[1]["children_begun"] = roots[tree], 0
+        depth = int(nodes[roots[tree]]["feature"] != LEAF)
+        while depth:
+            split = path.splits[depth]
+            index, side = split["node"], split["children_begun"]
+            node, left = nodes[index], nodes[index + 1]
+            feature, share = node["feature"], left["weight"] / node["weight"]
+            if side == 0:
+                split["previous"], path.latest[feature] = path.latest[feature], depth
+                _find_surprises(path, depth, share, codes[feature], node["left_levels"])
+            if side == 2:
+                branches = left["feature"] != LEAF, nodes[index + node["right"]]["feature"] != LEAF
+                _ascend(path, depth, share, points, weights, branches, totals[feature])
+                path.latest[feature] = split["previous"]
                 depth -= 1
+                continue
+            split["children_begun"] += 1
+            child = index + (node["right"] if side else 1)
+            if nodes[child]["feature"] == LEAF:
+                mean, value = path.means[depth, side, 0], float32(nodes[child]["value"])
+                for row in range(_BLOCK):
+                    mean[row] = value
             else:
-                break
+                _descend(path, depth, 1 - share if side else share, points)
+                depth += 1
+                path.splits[depth]["node"], path.splits[depth]["children_begun"] = child, 0
+
+
+@step()
+def _direction(split: np.void) -> float:
+    """1 while the walk is in the split's left child, and -1 in its right."""
+    return 3.0 - 2.0 * split["children_begun"]
+
+
+@step()
+def _find_surprises(path: _Path, depth: int, share: float, column: np.ndarray, levels: int) -> None:
+    previous = path.splits[depth]["previous"]
+    here, earlier = path.surprises[depth], path.surprises[previous]
+    direction = float32(_direction(path.splits[previous]))
+    if_left, if_right = float32(1 - share), float32(-share)
+    for row in range(_BLOCK):
+        surprise = if_left if levels >> column[row] & uint64(1) else if_right
+        here[row] = surprise if earlier[row] * direction > 0 else float32(0)
 
 
 @step(fastmath={"contract"})
-def _descend(path: _Path, depth: int, points: np.ndarray, column: np.ndarray, levels: int) -> None:
-    """Replace the feature's previous q in the products by this edge's."""
-    edge = path.edges[depth]
-    z, z_before = edge["z"], path.edges[edge["previous"]]["z"]
-    passes, passed = path.passes[depth], path.passes[edge["previous"]]
-    for row in range(_BLOCK):
-        passes[row] = passed[row] if levels >> column[row] & uint64(1) else float32(0)
+def _descend(path: _Path, depth: int, child_share: float, points: np.ndarray) -> None:
+    """Find the chances of reaching the child that the walk has begun."""
+    split, surprise = path.splits[depth], path.surprises[depth]
+    z, direction = path.splits[split["previous"]]["z"], _direction(split)
+    split["z"] = z * child_share
     for k in range(len(points)):
         t = points[k]
-        q_before = z_before * (1 - t) + t
-        failed_before = float32(z / z_before)
-        if_passed = float32(z * (1 - t) / q_before - z / z_before)
-        if_passes = float32(t / q_before)
-        above, here = path.products[depth - 1, k], path.products[depth, k]
+        pull = float32(direction * t / (z * (1 - t) + t))
+        here, below = path.chances[depth, k], path.chances[depth + 1, k]
         for row in range(_BLOCK):
-            ratio = failed_before + if_passed * passed[row] + if_passes * passes[row]
-            here[row] = above[row] * ratio
+            below[row] = here[row] * (float32(child_share) + pull * surprise[row])
 
 
 @step(fastmath={"contract"})
 def _ascend(
     path: _Path,
     depth: int,
+    share: float,
     points: np.ndarray,
     weights: np.ndarray,
-    leaf_value: float,
+    branches: tuple[bool, bool],
     totals: np.ndarray,
 ) -> None:
-    """Credit the edge's feature, and hand the sums below the edge to its parent."""
-    edge, parent, credit = path.edges[depth], path.edges[depth - 1], path.credit
-    z, z_before = edge["z"], path.edges[edge["previous"]]["z"]
-    passes, passed = path.passes[depth], path.passes[edge["previous"]]
-    source = path.products[depth] if leaf_value else path.sums[depth]
-    value = float32(leaf_value or 1.0)
-    is_first, parent["has_sums"] = not parent["has_sums"], True
+    """Credit the split's feature, and hand the split's mean value to its parent."""
+    z, surprise = path.splits[path.splits[depth]["previous"]]["z"], path.surprises[depth]
+    means, credit = path.means[depth - 1, path.splits[depth - 1]["children_begun"] - 1], path.credit
     for k in range(len(points)):
         t = points[k]
-        if_passed = float32(-weights[k] * (1 / (1 - t) + (1 - z_before) / (z_before * (1 - t) + t)))
-        if_passes = float32(weights[k] * (1 / (1 - t) + (1 - z) / (z * (1 - t) + t)))
-        here, above = source[k], path.sums[depth - 1, k]
+        q = z * (1 - t) + t
+        pull, weight = float32(t / q), float32(weights[k] * z / (q * q))
+        left, right = path.means[depth, 0, k * branches[0]], path.means[depth, 1, k * branches[1]]
+        chance, mean = path.chances[depth, k], means[k]
         for row in range(_BLOCK):
-            below = value * here[row]
-            above[row] = below if is_first else above[row] + below
-            credit[row] += below * (if_passed * passed[row] + if_passes * passes[row])
+            otherwise = right[row]
+            gap = left[row] - otherwise
+            mean[row] = otherwise + gap * (float32(share) + pull * surprise[row])
+            credit[row] += gap * chance[row] * weight
     for row in range(_BLOCK):
-        totals[row] += credit[row]
+        totals[row] += credit[row] * surprise[row]
         credit[row] = 0

@@ -70,7 +70,8 @@ class BayesianProbit(ClassifierMixin, BaseEstimator):
         centre, spread = matrix[:, varies].mean(axis=0), matrix[:, varies].std(axis=0, ddof=1)
         design = np.column_stack([np.ones(len(matrix)), (matrix[:, varies] - centre) / spread])
         precision = np.r_[0.0, np.full(len(spread), _PRIOR_PRECISION)]
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        rng = np.random.Generator(np.random.SFC64(seed))  # the quickest of numpy's generators
         draws = sample_probit(design, is_fraud, precision, kept_sweeps, rng)
         draws[:, 1:] /= spread
         draws[:, 0] -= draws[:, 1:] @ centre

@@ -49,7 +49,7 @@ class _Scratch(NamedTuple):
     rows: np.ndarray
     tallies: np.ndarray
     features: np.ndarray
-    histogram: np.ndarray
+    histograms: np.ndarray
     pending: np.ndarray
 
 
@@ -73,7 +73,7 @@ def grow(
         rows=np.empty((2, in_bag), np.uint32),
         tallies=np.empty((2, in_bag), np.int64),
         features=np.empty(n_features, np.uint32),
-        histogram=np.zeros(LEVELS, np.int64),
+        histograms=np.zeros((2, LEVELS), np.int64),
         pending=np.empty((in_bag, 4), np.int64),
     )
     used = _grow(codes, is_fraud, urn, rules, seeds, scratch, grove)
@@ -193,7 +193,7 @@ def _split(
     node: np.void,
 ) -> int:
     """Write the best split into `node`. Return the tally that goes left, or 0 if none can."""
-    features, histogram = scratch.features, scratch.histogram
+    features, next_occupied = scratch.features, uint64(0)
     n, clean, fraud = total & MOST_DRAWS, total >> _CLEAN & MOST_DRAWS, total >> _FRAUD
     weight, fewest = clean + cost * fraud, rules.min_samples_leaf
     best_gain, best_left, best_level, best_occupied = -1.0, 0, uint64(0), uint64(0)
@@ -202,15 +202,11 @@ def _split(
         # As in scikit-learn, the search goes on past max_features until some feature varies.
         if tried >= rules.max_features and any_varies:
             break
-        pick = tried + int64(_uniform(scratch.random) * (len(features) - tried))
-        feature = features[pick]
-        features[pick], features[tried] = features[tried], feature
-
-        column, occupied = codes[feature], uint64(0)
-        for i in range(len(rows)):
-            level = column[rows[i]]
-            histogram[level] += tallies[i]
-            occupied |= _ONE << level
+        if tried & 1:
+            occupied = next_occupied
+        else:
+            occupied, next_occupied = _count_two(codes, rows, tallies, tried, scratch)
+        histogram = scratch.histograms[tried & 1]
         missing, histogram[MISSING] = histogram[MISSING], 0
         any_varies |= occupied & occupied - _ONE != 0
 
@@ -232,17 +228,41 @@ def _split(
                     scale = left_weight * (weight - left_weight)
                     gain = float(left_fraud * clean - left_clean * fraud) ** 2
                 if gain > best_gain * scale and fewest <= left & MOST_DRAWS <= n - fewest:
-                    best_gain, best_left, node["feature"] = gain / scale, left, feature
+                    best_gain, best_left, node["feature"] = gain / scale, left, features[tried]
                     best_level, best_occupied, best_has_missing = top, occupied, left != below
                 if left == below + missing:
                     break
                 left += missing
+    for level in range(LEVELS):  # the scan empties a histogram, but may not reach the second
+        scratch.histograms[1, level] = 0
     if best_left:
         left_weight = (best_left >> _CLEAN & MOST_DRAWS) + cost * (best_left >> _FRAUD)
         node["left_levels"] = _left_levels(
             best_level, best_occupied, best_has_missing, 2 * left_weight > weight
         )
     return best_left
+
+
+@step(forceinline=True)
+def _count_two(
+    codes: np.ndarray, rows: np.ndarray, tallies: np.ndarray, tried: int, scratch: _Scratch
+) -> tuple[int, int]:
+    """Draw the next two features, fill their histograms, and return their occupied levels.
+
+    In one pass, the additions to one histogram fill the waits between those to the other.
+    """
+    features, last = scratch.features, tried + (tried + 1 < len(codes))
+    for place in range(tried, last + 1):
+        pick = place + int64(_uniform(scratch.random) * (len(features) - place))
+        features[pick], features[place] = features[place], features[pick]
+    first, second = codes[features[tried]], codes[features[last]]
+    in_first = in_second = uint64(0)
+    for i in range(len(rows)):
+        a, b, tally = first[rows[i]], second[rows[i]], tallies[i]
+        scratch.histograms[0, a] += tally
+        scratch.histograms[1, b] += tally
+        in_first, in_second = in_first | _ONE << a, in_second | _ONE << b
+    return in_first, in_second
 
 
 @step()
