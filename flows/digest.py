@@ -17,7 +17,7 @@ _BASELINES = {
 }
 _METRICS = {
     ("all", "auroc"): "AUROC",
-    ("all", "precision_at_5"): "Frauds in top 5%",
+    ("all", "precision_at_5"): "Precision in top 5%",
     ("no_earlier_fraud", "auroc"): "AUROC, no earlier fraud",
 }
 
@@ -36,7 +36,7 @@ def digest(result: RunResult) -> Iterator[Block]:
         yield _top_firms(dataset, result.watchlist.filter(its))
         yield from _backtest(dataset, result.metrics.filter(its))
         for row in result.decisions.filter(its).iter_rows(named=True):
-            yield f"Model {row['model_id']} was {row['decision']}. {row['reason']}"
+            yield f"Model {row['model_id']} was {row['decision']}: {row['reason']}."
         yield from _monitoring(result, its)
     yield ""
     yield from note_lines(result.notes)

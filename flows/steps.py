@@ -151,11 +151,11 @@ def add_results(
 
 
 def conclude(home: Home, settings: Settings, run_id: str, is_repeat: bool = False) -> RunResult:
-    """Write the report unless it is current, and read back what the run published."""
+    """Write the report, and read back what the run published."""
     report = home.reports / "report.html"
-    # A run may have been killed between publishing and reporting.
     with published(home) as db:
-        if not report.exists() or report.stat().st_mtime_ns <= _changed_at(home):
+        # The run being repeated may have been killed between publishing and reporting.
+        if not is_repeat or not report.exists() or report.stat().st_mtime_ns <= _changed_at(home):
             with progress.step("Writing the report"):
                 from fraudml.report import write_report
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from datetime import date
 from importlib import import_module
 from pathlib import Path
@@ -57,7 +58,7 @@ def demo(
 ) -> RunResult:
     """Write an invented market and run on it: in `warehouse/demo`, unless another is named."""
     from fraudml.demo import write_market
-    from fraudml.warehouse.invented import holds_invented_data, mixing_refused
+    from fraudml.warehouse.invented import holds_invented_data, refuse_mixing
     from fraudml.warehouse.reading import demo_home, published
 
     home = Home.locate(warehouse)
@@ -65,8 +66,7 @@ def demo(
         home = demo_home(home)
     if home.database.exists():
         with published(home) as db:
-            if holds_invented_data(db) is False:
-                raise mixing_refused(home, is_invented=False)
+            refuse_mixing(holds_invented_data(db), new_is_invented=True)
     with progress.step("Inventing a market"):
         write_market(home.folder / "extracts", firms=firms, years=years, seed=seed)
     return run(home.folder / "extracts", warehouse=home.folder)
@@ -119,16 +119,21 @@ def study(
     dataset: str | None = None,
     effort: Effort = "standard",
     cluster: str | None = None,
+    lag: int | None = None,
+    fraud_types: Sequence[str] = (),
     precision: float | None = None,
     error_rate: float | None = None,
-    firms: tuple[str, ...] = (),
+    firms: Sequence[str] = (),
     warehouse: Folder = None,
 ) -> StudyResult:
     """Run a published method on the marts."""
     from fraudml.flows.session import prefect_session
     from fraudml.studies.request import Options, Request
 
-    request = Request(name, dataset, effort, Options(precision, error_rate, tuple(firms)))
+    options = Options(precision, error_rate, tuple(firms))
+    request = Request(
+        name, dataset, effort, options=options, lag=lag, fraud_types=tuple(fraud_types)
+    )
     home = _existing(warehouse)
     with prefect_session(home) as session:
         from fraudml.studies.job import prepare

@@ -1,8 +1,14 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from fraudml.errors import FraudmlError
 from fraudml.settings import Settings
+from fraudml.settings.base import Section
 from fraudml.settings.file import load_settings
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -54,3 +60,10 @@ def test_all_mistakes_are_given_at_once(load):
     with pytest.raises(FraudmlError) as caught:
         load("sed = 1\n[tej]\nlag = -1")
     assert len(str(caught.value).splitlines()) == 2
+
+
+def test_the_manual_names_every_setting_and_its_example_is_valid(load):
+    page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+    sections = (value for _, value in Settings() if isinstance(value, Section))
+    assert [key for section in sections for key, _ in section if f"`{key}`" not in page] == []
+    assert load(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]).csmar.lag == 2

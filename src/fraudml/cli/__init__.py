@@ -1,7 +1,9 @@
 """The `fraudml` command."""
 
 import io
+import os
 import sys
+import warnings
 
 from fraudml.errors import FraudmlError
 
@@ -10,6 +12,10 @@ def main() -> None:
     from fraudml.cli.commands import app
     from fraudml.progress import printable
 
+    if not sys.warnoptions:
+        # Libraries warn their programmers. What a user should know is in the notes of the run.
+        warnings.simplefilter("ignore")
+        os.environ["PYTHONWARNINGS"] = "ignore"
     for stream in (sys.stdout, sys.stderr):
         # A console or pipe in a Western code page has no Chinese.
         if isinstance(stream, io.TextIOWrapper):

@@ -120,6 +120,12 @@ def study(
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="A Dask scheduler. Default: local cores.")
     ] = None,
+    lag: Annotated[
+        int | None, Option(help="Years from the features to the label. Default: the paper's.")
+    ] = None,
+    fraud_type: Annotated[
+        list[str] | None, Option(metavar="CODE", help="A type that counts. Default: the paper's.")
+    ] = None,
     adopt: Annotated[bool, Option("--adopt", help="Use the winner in later retrains.")] = False,
     precision: Annotated[
         float | None, Option(help="esg: the share of flagged firms that should be frauds.")
@@ -138,9 +144,11 @@ def study(
         dataset=dataset,
         effort=effort,
         cluster=cluster,
+        lag=lag,
+        fraud_types=fraud_type or (),
         precision=precision,
         error_rate=error_rate,
-        firms=tuple(firm or ()),
+        firms=firm or (),
         warehouse=warehouse,
     )
     show.study(result)

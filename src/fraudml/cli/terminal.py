@@ -1,50 +1,57 @@
 """Prints sentences and tables. Whatever they hold stays text."""
 
+import shutil
 import sys
 from collections.abc import Iterable
+from unicodedata import east_asian_width
 
 import polars as pl
-from rich import box, table
-from rich.cells import cell_len
-from rich.console import Console
-from rich.text import Text
 
 from fraudml.progress import printable
-from fraudml.text import Block, Table
+from fraudml.text import Block
 
-# In a pipe or a log, lines are left whole.
-_UNLIMITED_WIDTH = 100_000
+_WIDTH_IN_A_LOG = 120
 _NARROWEST_WRAP = 24
 _ROWS_ON_A_TERMINAL = 200
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
-    console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
     for block in blocks:
         if isinstance(block, str):
-            console.print(Text(printable(block)), soft_wrap=True)
+            print(printable(block))
         elif block.rows.height:
-            console.print()
-            console.print(Text(printable(block.title), style="bold"), soft_wrap=True)
-            console.print(_rich_table(block))
+            print(f"\n{printable(block.title)}")
+            _print_table(block.rows)
 
 
-def _rich_table(block: Table) -> table.Table:
+def _print_table(rows: pl.DataFrame) -> None:
     """Identifiers and figures are never cut: only columns of sentences wrap."""
+    from rich import box, table
+    from rich.console import Console
+    from rich.text import Text
+
     drawn = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    cells = [[_cell(value) for value in column.to_list()] for column in block.rows]
-    for column, texts in zip(block.rows, cells, strict=True):
-        is_prose = any(" " in text and cell_len(text) > _NARROWEST_WRAP for text in texts)
+    cells = [[_cell(value) for value in column.to_list()] for column in rows]
+    narrowest = 0
+    for column, texts in zip(rows, cells, strict=True):
+        wraps = any(" " in text and _width(text) > _NARROWEST_WRAP for text in texts)
         is_figure = column.dtype.is_numeric() or all(text.endswith("%") for text in texts)
+        heading = Text(printable(column.name))
         drawn.add_column(
-            Text(printable(column.name)),
-            justify="right" if is_figure else "left",
-            no_wrap=not is_prose,
-            overflow="fold",
+            heading, justify="right" if is_figure else "left", no_wrap=not wraps, overflow="fold"
         )
+        narrowest += 2 + (_NARROWEST_WRAP if wraps else max(map(_width, [column.name, *texts])))
     for row in zip(*cells, strict=True):
         drawn.add_row(*map(Text, row))
-    return drawn
+    width = max(shutil.get_terminal_size((_WIDTH_IN_A_LOG, 24)).columns, narrowest)
+    console = Console(width=width, height=24)
+    for line in console.render_lines(drawn, pad=False):
+        print("".join(segment.text for segment in line).rstrip())
+
+
+def _width(text: str) -> int:
+    """Chinese characters take two cells."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
 
 
 def _cell(value: object) -> str:
@@ -63,7 +70,7 @@ def print_rows(rows: pl.DataFrame) -> None:
     ]
     padded = []
     for texts, kind in zip(columns, shown.dtypes, strict=True):
-        widths = [cell_len(text) for text in texts]
+        widths = [_width(text) for text in texts]
         gaps = [" " * (widest - width) for widest in [max(widths)] for width in widths]
         pairs = (
             zip(gaps, texts, strict=True) if kind.is_numeric() else zip(texts, gaps, strict=True)

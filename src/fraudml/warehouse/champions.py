@@ -79,5 +79,5 @@ def _decide(db: Database, dataset: str, model_id: str, decision: str, run_id: st
         insert into results.promotions (dataset, model_id, run_id, decided_at, decision, reason)
         values (?, ?, ?, make_timestamp(epoch_us(now())), ?, ?)
         """,
-        [dataset, model_id, run_id, decision, f"{decision.capitalize()} by hand."],
+        [dataset, model_id, run_id, decision, "a choice made by hand"],
     )

@@ -1,7 +1,6 @@
 """Keeps invented data and real data in separate warehouses."""
 
 from fraudml.errors import FraudmlError
-from fraudml.home import Home
 from fraudml.warehouse.database import Database
 
 
@@ -19,9 +18,10 @@ def holds_invented_data(db: Database) -> bool | None:
     return marts_are_invented(db)
 
 
-def mixing_refused(home: Home, is_invented: bool) -> FraudmlError:
-    held, offered = ("invented", "real") if is_invented else ("real", "invented")
-    return FraudmlError(
-        f"{home.folder} holds {held} data, and these extracts are {offered}. "
-        "The two never mix: name another folder with --warehouse."
-    )
+def refuse_mixing(held_is_invented: bool | None, new_is_invented: bool | None) -> None:
+    if {held_is_invented, new_is_invented} == {True, False}:
+        held, new = ("invented", "real") if held_is_invented else ("real", "invented")
+        raise FraudmlError(
+            f"This warehouse holds {held} data, and the extracts are {new}. "
+            "The two never mix: name another folder with --warehouse."
+        )

@@ -5,7 +5,7 @@ from pathlib import Path
 from fraudml.home import Home
 from fraudml.settings import Settings
 from fraudml.warehouse.build import build_marts, marts_are_current
-from fraudml.warehouse.invented import holds_invented_data, marts_are_invented, mixing_refused
+from fraudml.warehouse.invented import holds_invented_data, marts_are_invented, refuse_mixing
 from fraudml.warehouse.migrations import is_up_to_date
 from fraudml.warehouse.publishing import Draft
 from fraudml.warehouse.reading import FileInUseError, published
@@ -31,6 +31,4 @@ def refresh_marts(work: Draft, folder: Path, settings: Settings) -> None:
         was_invented = holds_invented_data(db)
     build_marts(work.home, work.path, folder, settings)
     with work.open() as db:
-        is_invented = marts_are_invented(db)
-    if was_invented is not None and was_invented != is_invented:
-        raise mixing_refused(work.home, was_invented)
+        refuse_mixing(was_invented, marts_are_invented(db))

@@ -13,7 +13,7 @@ from typing import Literal, Self
 import fraudml
 from fraudml.settings import Settings
 from fraudml.warehouse.database import Database
-from fraudml.warehouse.invented import marts_are_invented
+from fraudml.warehouse.invented import holds_invented_data, marts_are_invented, refuse_mixing
 
 Kind = Literal["retrain", "score", "study"]
 
@@ -49,7 +49,8 @@ class Run:
         cls, db: Database, kind: Kind, settings: Settings, as_of: date, study: str | None = None
     ) -> Self:
         """A run on the marts that `db` holds now."""
-        started_at = now()
+        started_at, is_invented = now(), marts_are_invented(db)
+        refuse_mixing(holds_invented_data(db), is_invented)
         files = db.rows("select distinct file, sha256 from audit.files order by all")
         marts = db.rows("select extracts_digest, project_digest from audit.build")
         chosen, versions = settings.model_dump_json(), json.dumps(_versions())
@@ -66,7 +67,7 @@ class Run:
             fingerprint=hashlib.sha256(json.dumps(depends_on).encode()).hexdigest(),
             versions=versions,
             seed=settings.seed,
-            is_invented=bool(marts_are_invented(db)),
+            is_invented=bool(is_invented),
         )
 
     def record(self, db: Database) -> None:

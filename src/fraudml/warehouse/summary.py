@@ -91,10 +91,13 @@ def _build_notes(db: Database) -> pl.DataFrame:
         """
         select dataset::varchar as dataset, note from audit.notes
         union all
+        select dataset, label_assumption from marts.datasets where label_assumption is not null
+        union all
         select
             null,
             'Not used: ' || array_to_string(list(file order by file)[:5], ', ')
             || if(count(*) > 5, ' and others', '') || '. `fraudml check` says why.'
-        from audit.files where raw_table is null having count(*) > 0
+        from audit.files where taken_for in ('unrecognised', 'unfinished download')
+        having count(*) > 0
         """
     )
