@@ -57,7 +57,7 @@ classified as (
         -- Until 2012 the letters meant other sections (I was finance, J property) and had their
         -- own divisions, which tell the two schemes apart.
         if(
-            coded.fiscal_year < 2012
+            coded.classified_in < 2012
             and coded.division not between by_code.first_division and by_code.last_division,
             by_code.meant_until_2012,
             null

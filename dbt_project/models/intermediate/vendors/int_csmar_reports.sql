@@ -33,7 +33,10 @@ listings as (
 ),
 
 classified as (
-    select * from company_years
+    select
+        *,
+        fiscal_year as classified_in
+    from company_years
     where coalesce(industry_code, industry_name) is not null
 ),
 
@@ -60,6 +63,7 @@ select
         coalesce(classified.industry_code, firm_years.industry_code, companies.industry_code)
     ) as industry_code,
     coalesce(classified.industry_name, companies.industry_name) as industry_name,
+    coalesce(classified.classified_in, fiscal_year) as classified_in,
     least(companies.listed_on, listings.listed_on) as listed_on,
     firm_id in (select b_code from {{ ref('int_csmar_share_pairs') }}) as is_b_share
 from firm_years
