@@ -29,9 +29,11 @@ IS_WHOLE = f"""
 select
     (select list(run_id order by run_id) from results.runs)
         = (select list(distinct run_id order by run_id) from results.metrics)
-    and (select count(*) from results.watchlist_history) = {FIRMS} * (select count(*) from results.runs)
+    and (select count(*) from results.watchlist_history)
+        = {FIRMS} * (select count(*) from results.runs)
     and (select count(file) from results.fits) = (select count(*) from results.runs)
-    and (select max(feature_year) from results.watchlist) = (select max(fiscal_year) from marts.firm_years)
+    and (select max(feature_year) from results.watchlist)
+        = (select max(fiscal_year) from marts.firm_years)
 """
 
 

@@ -17,7 +17,7 @@ _BASELINES = {
 }
 _METRICS = {
     ("all", "auroc"): "AUROC",
-    ("all", "precision_at_5"): "Precision in top 5%",
+    ("all", "precision_at_5"): "Top 5% precision",
     ("no_earlier_fraud", "auroc"): "AUROC, no earlier fraud",
 }
 
@@ -35,7 +35,10 @@ def digest(result: RunResult) -> Iterator[Block]:
         its = pl.col("dataset") == dataset
         yield _top_firms(dataset, result.watchlist.filter(its))
         yield from _backtest(dataset, result.metrics.filter(its))
-        for row in result.decisions.filter(its).iter_rows(named=True):
+        # A refusal is among the notes.
+        for row in result.decisions.filter(its, pl.col("decision") != "refused").iter_rows(
+            named=True
+        ):
             yield f"Model {row['model_id']} was {row['decision']}: {row['reason']}."
         yield from _monitoring(result, its)
     yield ""
@@ -83,8 +86,8 @@ def _backtest(dataset: str, metrics: pl.DataFrame) -> Iterator[Block]:
     if overall:
         yield (
             f"Tested on {overall['n_fraud']:,} frauds in {overall['n']:,} firm-years "
-            f"({percent(overall['n_fraud'] / overall['n'])}); "
-            f"{fresh['n_fraud'] if fresh else 0:,} were in firms with no earlier fraud."
+            f"({percent(overall['n_fraud'] / overall['n'])}), "
+            f"{fresh['n_fraud'] if fresh else 0:,} of them in firms with no earlier fraud."
         )
     immature = metrics.filter("is_immature")["target_year"].drop_nulls().unique().sort()
     if immature.len():

@@ -96,7 +96,7 @@ db = duckdb.connect("renamed.duckdb", read_only=True)
 names = db.sql("select table_schema, table_name from information_schema.tables").fetchall()
 for schema, table in names:
     db.sql(f"select * from {{schema}}.{{table}}").fetchall()
-print(duckdb.__version__[0], len(names), *db.sql("select count(*) from results.watchlist").fetchone())
+print(duckdb.__version__[0], len(names), len(db.sql("from results.watchlist").fetchall()))
 """
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True

@@ -11,7 +11,8 @@ from fraudml.progress import printable
 from fraudml.text import Block
 
 _WIDTH_IN_A_LOG = 120
-_NARROWEST_WRAP = 24
+_NARROWEST_WRAP = 20
+_LONGEST_UNWRAPPED = 28
 _ROWS_ON_A_TERMINAL = 200
 
 
@@ -32,9 +33,9 @@ def _print_table(rows: pl.DataFrame) -> None:
 
     drawn = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     cells = [[_cell(value) for value in column.to_list()] for column in rows]
-    narrowest = 0
+    narrowest = -1
     for column, texts in zip(rows, cells, strict=True):
-        wraps = any(" " in text and _width(text) > _NARROWEST_WRAP for text in texts)
+        wraps = any(" " in text and _width(text) > _LONGEST_UNWRAPPED for text in texts)
         is_figure = column.dtype.is_numeric() or all(text.endswith("%") for text in texts)
         heading = Text(printable(column.name))
         drawn.add_column(

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fraudml import progress
 from fraudml.home import Home
 from fraudml.settings import Settings
 from fraudml.warehouse.build import build_marts, marts_are_current
@@ -29,6 +30,7 @@ def refresh_marts(work: Draft, folder: Path, settings: Settings) -> None:
         if marts_are_current(db, work.home, folder, settings):
             return
         was_invented = holds_invented_data(db)
-    build_marts(work.home, work.path, folder, settings)
+    with progress.step("Building the marts"):
+        build_marts(work.home, work.path, folder, settings)
     with work.open() as db:
         refuse_mixing(was_invented, marts_are_invented(db))
