@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn import metrics as reference
 
 from fraudml.evaluation import metrics
@@ -83,3 +84,11 @@ def test_frauds_caught_are_counted():
         is_fraud=pl.col("firm_id") < 3, a=-pl.col("firm_id"), b="firm_id"
     )
     assert paired_difference(frame, "a", "b", "caught_at_5").value == pytest.approx(3)
+
+
+def test_a_top_without_hits_still_has_an_upper_bound():
+    frame = pl.DataFrame({"firm_id": range(1000), "target_year": 1}).with_columns(
+        is_fraud=pl.col("firm_id") < 20, score="firm_id"
+    )
+    row = metric_table(frame).filter(metric="precision_at_1", target_year=1).row(0, named=True)
+    assert (row["value"], row["high"]) == pytest.approx((0, binomtest(0, 10).proportion_ci().high))

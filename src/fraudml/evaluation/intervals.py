@@ -62,7 +62,8 @@ def metric_table(
     for name, years in by_metric.items():
         mean = _estimate(_mean_over_years(years))
         rows.append((None, name, *mean[:3], len(frame), frame["is_fraud"].sum()))
-    return pl.DataFrame(rows, schema=METRIC_SCHEMA, orient="row").fill_nan(None)
+    table = pl.DataFrame(rows, schema=METRIC_SCHEMA, orient="row").fill_nan(None)
+    return table.with_columns(high=_high_without_hits())
 
 
 def paired_difference(frame: pl.DataFrame, a: str, b: str, metric: str = "auroc") -> Estimate:
@@ -91,6 +92,18 @@ def auroc_gain(y: ArrayLike, a: ArrayLike, b: ArrayLike, groups: NDArray[np.inte
     influence = (placed - gain) / np.where(fraud, fraud.sum(), (~fraud).sum())
     error = np.sqrt((np.bincount(groups, influence) ** 2).sum())
     return Estimate(gain, gain - 1.96 * error, gain + 1.96 * error, error)
+
+
+def _high_without_hits() -> pl.Expr:
+    """Resampling cannot invent a hit, so a top with none takes the exact binomial bound."""
+    metric = pl.col("metric")
+    percent = metric.str.extract(r"^precision_at_(\d+)$").cast(pl.Float64)
+    trials = pl.coalesce(
+        (pl.col("n") * percent / 100).round().clip(lower_bound=1),
+        pl.when(metric.str.starts_with("recall_at_")).then("n_fraud"),
+    )
+    bound = pl.when(pl.col("value") == 0).then(1 - 0.025 ** (1 / trials))
+    return pl.max_horizontal("high", bound)
 
 
 def _placements(fraud: NDArray[np.bool_], scores: Values) -> Values:

@@ -21,6 +21,7 @@ from fraudml.models.blend import Blend
 from fraudml.models.calibrated import Calibrated
 from fraudml.models.forest.classifier import ForestClassifier
 from fraudml.models.pipeline import ModelPipeline
+from fraudml.models.preprocessing import as_matrix
 from fraudml.models.probit import BayesianProbit
 from fraudml.models.svm import Svm
 from fraudml.models.vote import Vote, hard_vote
@@ -91,12 +92,14 @@ def _vote(model: Vote, X: np.ndarray, background: np.ndarray, seed: int) -> Expl
 
 @explain_model.register
 def _blend(model: Blend, X: np.ndarray, background: np.ndarray, seed: int) -> Explanation:
-    members = (
+    X, background = as_matrix(X), as_matrix(background)
+    forest, booster, linear = members = (
         explain_model(model.forest_, X, background, seed),
-        explain_model(model.booster_, X, background, seed),
+        explain_model(model.booster_, model.narrow(X), model.narrow(background), seed),
         explain_model(model.linear_, model.squash(X), model.squash(background), seed),
     )
-    values = sum(w * member.values for w, member in zip(model.weights_, members, strict=True))
+    values = model.weights_[0] * forest.values + model.weights_[2] * linear.values
+    values[:, model.booster_columns_] += model.weights_[1] * booster.values
     base = float(model.weights_ @ [member.base for member in members]) + model.offset_
     return Explanation(values, base, model.decision_function(X), "log_odds")
 

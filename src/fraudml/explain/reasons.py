@@ -78,10 +78,14 @@ def reasons(
 
 
 def top_reasons(parts: pl.DataFrame, *by: str) -> pl.DataFrame:
-    """The three features that raised each score most, as one line in each language."""
+    """The three features that raised each score most, as one line in each language.
+
+    Being typical gives an analyst nothing to look into, so such reasons come last.
+    """
+    typical = _WORDING["typical"][0].removeprefix("{}")
     return (
         parts.filter(pl.col("contribution") > 0, pl.col("reason").is_not_null())
-        .sort("contribution", "feature", descending=True)
+        .sort(~pl.col("reason").str.ends_with(typical), "contribution", "feature", descending=True)
         .group_by(*by)
         .agg(
             top_reasons=pl.col("reason").head(3).str.join("; "),

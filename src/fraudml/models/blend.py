@@ -24,6 +24,8 @@ MIN_CLEAN_ROWS = 4000
 CLEAN_PER_FRAUD = 2
 SHARES = np.array([0.5, 0.25, 0.25])
 """Of the forest, the booster and the linear model."""
+_MANY_FRAUDS = 200
+_BOOSTER_COLUMNS = 80
 _SCALING_ROWS = 2000
 
 
@@ -58,20 +60,24 @@ class Blend(ClassifierMixin, BaseEstimator):
 
         self.forest_ = ForestClassifier(
             # Trees grown on a few frauds are noisy and cheap, so there are more of them.
-            self.n_trees * int(np.clip(200 // n_fraud, 1, 5)),
+            self.n_trees * int(np.clip(_MANY_FRAUDS // n_fraud, 1, 5)),
             balanced=True,
             max_depth=12,
             # A firm's years are near copies, and leaves must be too big to memorise one firm.
             min_samples_leaf=int(np.clip(n_fraud // 100, 1, 20)),
             random_state=self.random_state,
         ).fit(X, fraud)
+        # Boosting costs most, and with many frauds the forest can tell which columns it needs.
+        many = n_fraud >= _MANY_FRAUDS
+        by_use = np.argsort(-self.forest_.feature_importances_, kind="stable")
+        self.booster_columns_ = np.sort(by_use[: _BOOSTER_COLUMNS if many else None])
         self.booster_ = XGBClassifier(
             n_estimators=self.n_rounds,
             learning_rate=0.06,
-            max_depth=3 if n_fraud >= 300 else 2,
+            max_depth=3 if many else 2,
             max_bin=32,
             subsample=0.7,
-            colsample_bytree=0.25,
+            colsample_bytree=0.4 if many else 0.25,
             # Both classes weigh as much as the frauds do, so the penalties fade as frauds grow.
             reg_lambda=5,
             min_child_weight=1,
@@ -80,7 +86,7 @@ class Blend(ClassifierMixin, BaseEstimator):
             random_state=self.random_state,
         )
         weights = np.where(fraud, 1, n_fraud / n_clean)
-        self.booster_.fit(X, fraud.astype(int), sample_weight=weights)
+        self.booster_.fit(self.narrow(X), fraud.astype(int), sample_weight=weights)
         # The prior variance is shared among the features, however many there are.
         self.linear_ = LogisticRegression(C=1.5 / X.shape[1], tol=1e-3, max_iter=300)
         self.linear_.fit(self.squash(X), fraud, sample_weight=weights)
@@ -91,6 +97,10 @@ class Blend(ClassifierMixin, BaseEstimator):
         # Zero lies one deviation above the clean rows' mean.
         self.offset_ = -float(self.weights_ @ scores.mean(axis=1)) - 1
         return self
+
+    def narrow(self, X: Matrix) -> Matrix:
+        """What the booster sees."""
+        return X.take(self.booster_columns_, axis=1)
 
     def squash(self, X: Matrix) -> Matrix:
         """What the linear member sees: bounded distances from the median, and 0 where missing."""
@@ -117,7 +127,7 @@ class Blend(ClassifierMixin, BaseEstimator):
         return np.stack(
             [
                 self.forest_.predict_proba(X)[:, 1],
-                self.booster_.predict(X, output_margin=True),
+                self.booster_.predict(self.narrow(X), output_margin=True),
                 linear + self.linear_.intercept_,
             ]
         )

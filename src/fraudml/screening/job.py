@@ -86,8 +86,7 @@ def retrain(
     if keeper:
         _score_with_champion(outcome, db, home, keeper, samples, as_of)
     else:
-        latest = test.predictions.filter(pl.col("as_of") == pl.col("as_of").max(), target=FRAUD)
-        _score(outcome, db, test.live.screener, ids.live, samples, as_of, latest["probability"])
+        _score(outcome, db, test.live.screener, ids.live, samples, as_of)
     return outcome
 
 
@@ -132,7 +131,7 @@ def _score_with_champion(
         )
     if lost:
         outcome.say(notes.on_lost_features(lost))
-    _score(outcome, db, screener, champion.model_id, samples, as_of, pl.Series(dtype=pl.Float64))
+    _score(outcome, db, screener, champion.model_id, samples, as_of)
 
 
 def _score(
@@ -142,9 +141,8 @@ def _score(
     model_id: str,
     samples: Samples,
     as_of: date,
-    backtested: pl.Series,
 ) -> None:
-    """Add the watchlist and its monitoring. `backtested` stands in where it is the first one."""
+    """Add the watchlist and its monitoring."""
     with progress.step(f"Scoring and explaining {samples.dataset}"):
         watchlist = make_watchlist(screener, samples, as_of)
     previous = history.load_previous_watchlist(db, samples.dataset, as_of)
@@ -164,8 +162,7 @@ def _score(
     parts = watchlist.contributions.with_columns(records.target_id(model_id, "trained_on"))
     outcome.add("results.contributions", parts.drop("trained_on"))
 
-    earlier_scores = previous.filter(target=FRAUD)["probability"] if len(previous) else backtested
-    outcome.add("results.drift", monitoring.drift(samples, watchlist, earlier_scores))
+    outcome.add("results.drift", monitoring.drift(samples, watchlist, previous))
     outcome.add("results.movers", monitoring.movers(watchlist.predictions, previous))
     earlier = history.load_earlier_watchlists(db, samples.dataset, as_of)
     outcome.add("results.live_outcomes", monitoring.live_outcomes(earlier, samples, as_of))

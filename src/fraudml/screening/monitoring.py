@@ -31,16 +31,16 @@ def stability_index(before: NDArray[np.floating], now: NDArray[np.floating]) -> 
     return float(((later - earlier) * np.log(later / earlier)).sum())
 
 
-def drift(samples: Samples, watchlist: Watchlist, earlier_probabilities: pl.Series) -> pl.DataFrame:
-    """Features against the year before's reports, and the score against the earlier scores."""
+def drift(samples: Samples, watchlist: Watchlist, previous: pl.DataFrame) -> pl.DataFrame:
+    """Features against the year before's reports, and the score against the previous watchlist."""
     firms = watchlist.firms
     year, as_of = firms.keys["feature_year"].min(), watchlist.predictions["as_of"][0]
     year_before = (pl.col("feature_year") + 1 == year) & (pl.col("known_on") <= as_of)
     columns = (np.ascontiguousarray(X.T) for X in (samples.X[samples.where(year_before)], firms.X))
-    scores = watchlist.predictions.filter(target=FRAUD)["probability"]
+    lists = (previous, watchlist.predictions)
     pairs = [
         *zip(firms.features, *columns, strict=True),
-        (SCORE, earlier_probabilities.to_numpy(), scores.to_numpy()),
+        (SCORE, *(rows.filter(target=FRAUD)["probability"].to_numpy() for rows in lists)),
     ]
     rows = [
         (name, stability_index(before, now), np.isnan(before).mean(), np.isnan(now).mean())
