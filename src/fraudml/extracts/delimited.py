@@ -49,7 +49,7 @@ def read_delimited(member: Member, text: str, is_header: IsHeader) -> Grid:
 
 def is_note(line: str) -> bool:
     """Whether a line is a remark or a rule, such as a source line, rather than part of a row."""
-    return not re.search(r'(^|[\t,;|])\s*"?\d', line) and '"' not in line.strip('"')
+    return not re.search(r'^\W?\d|[\t,;|]\S|"', line.strip('"\t,;| '))
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[str], int]:
@@ -110,6 +110,12 @@ def _read_row(lines: pl.Series, at: int, separator: str, width: int) -> tuple[li
     return None, 1
 
 
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether lines that two stray quotes wrap into one cell are each a row, and begin alike."""
+    starts = {re.sub(r"\d+", "0", line.partition(separator)[0]) for line in lines}
+    return len(starts) == 1 and all(line.count(separator) == width - 1 for line in lines)
+
+
 def _readings(
     lines: pl.Series, at: int, separator: str, width: int
 ) -> Iterator[tuple[list[str], int]]:
@@ -125,9 +131,8 @@ def _readings(
     except csv.Error:
         pass
     else:
-        # Two stray quotes can wrap whole rows into what looks like one cell.
         spanned = lines.slice(at, reader.line_num)
-        if len(spanned) == 1 or any(line.count(separator) != width - 1 for line in spanned):
+        if len(spanned) == 1 or not _are_rows(spanned.to_list(), separator, width):
             yield cells, len(spanned)
     first = lines[at]
     if separator == "\t" and not first.startswith('"'):

@@ -134,6 +134,8 @@ def _faults(columns: Columns, keys: pl.DataFrame) -> Iterator[tuple[pl.Series, s
     remarks = lacking.clone()
     if len(suspects := lacking.arg_true()):
         remarks.scatter(suspects, _is_remark(columns.rows[suspects]))
+    if table.name in LABEL_TABLES:
+        remarks &= keys.select(pl.all_horizontal(pl.all().is_null())).to_series()
     yield remarks, "not a data row"
     for role in keys.columns:
         at, is_null = columns.layout.roles[role][0], keys[role].is_null() & ~remarks
