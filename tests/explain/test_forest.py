@@ -37,10 +37,10 @@ def test_values_meet_the_definition(seed, n_features, class_weight):
     assert shap_values(tree, X).values == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize("params", [{"max_depth": 25}, {"balanced": True, "min_samples_leaf": 3}])
+@pytest.mark.parametrize("params", [{"max_depth": 25, "max_features": 30}, {"balanced": True}])
 def test_deep_trees_agree_with_the_shap_library(params):
-    X, y = invented_rows(4000, 60, 0.12, seed=0)
-    y[2000:] = y[:2000]  # noise makes trees deep
+    X, y = invented_rows(6000, 60, 0.12, seed=0)
+    y[3000:] = y[:3000]  # noise makes trees deep
     X[::5, ::4] = np.nan
     forest = ForestClassifier(4, random_state=0, **params).fit(X[300:], y[300:])
     assert forest.depths_.max() >= params.get("max_depth", 12)

@@ -12,7 +12,7 @@ R = TypeVar("R")
 
 # Kernels are handed all their arrays, so they can do without reference counts (`_nrt`), which
 # slow both the compiler and threads that share an array.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -38,7 +38,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 def step(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Compile a function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS | options)
+    return numba.njit(**_OPTIONS | {"no_cpython_wrapper": True} | options)
 
 
 def thread_map(work: Callable[[T], R], tasks: Iterable[T], workers: int) -> Iterator[R]:

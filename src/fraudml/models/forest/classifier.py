@@ -102,7 +102,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         seeds = random.randint(2**64, size=self.n_estimators, dtype=np.uint64)
         tasks = spans(self.n_estimators, _DRAWS_PER_TASK // urn.n_draws, workers)
         # A read-only array, as a cluster may deliver, would be compiled for a second time.
-        codes = np.require(binned.codes, requirements="CW")
+        codes = np.require(binned.codes, requirements=("C", "W"))
 
         nodes, sizes, depths = [], [], []
         times_in_bag, votes_in_bag = np.zeros((2, len(binned)), np.int64)
@@ -110,12 +110,13 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
             lambda span: grow(codes, is_fraud, urn, rules, seeds[span]), tasks, workers
         ):
             nodes.append(grove.nodes)
-            sizes.extend(grove.sizes)
-            depths.extend(grove.depths)
+            sizes.append(grove.sizes)
+            depths.append(grove.depths)
             times_in_bag += grove.times_in_bag
             votes_in_bag += grove.votes_in_bag
         self.edges_, self.nodes_ = binned.edges, np.concatenate(nodes)
-        self.roots_, self.depths_ = np.cumsum(sizes) - sizes, np.array(depths)
+        self.roots_ = np.r_[0, np.concatenate(sizes).cumsum()[:-1]]
+        self.depths_ = np.concatenate(depths)
 
         if self.oob_score:
             with np.errstate(invalid="ignore"):
@@ -138,8 +139,8 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         """`X` in the bins that this forest was grown on."""
         check_is_fitted(self)
         if not isinstance(X, Binned):
-            X = validate_data(self, X, reset=False, dtype=np.float32, ensure_all_finite=False)
-            return Binned.at_edges(X, self.edges_, effective_n_jobs(self.n_jobs))
+            rows = validate_data(self, X, reset=False, dtype=np.float32, ensure_all_finite=False)
+            return Binned.at_edges(rows, self.edges_, effective_n_jobs(self.n_jobs))
         if not np.array_equal(X.edges, self.edges_):
             raise ValueError("X is in other bins than the training rows: use their `like(X)`.")
         return X

@@ -246,7 +246,7 @@ def _split(
 @step(forceinline=True)
 def _count_two(
     codes: np.ndarray, rows: np.ndarray, tallies: np.ndarray, tried: int, scratch: _Scratch
-) -> tuple[int, int]:
+) -> tuple[np.uint64, np.uint64]:
     """Draw the next two features, fill their histograms, and return their occupied levels.
 
     In one pass, the additions to one histogram fill the waits between those to the other.
@@ -277,7 +277,9 @@ def _information(left_clean: int, left_fraud: int, clean: int, fraud: int, cost:
 
 
 @step()
-def _left_levels(top: int, occupied: int, missing_left: bool, left_is_heavier: bool) -> int:
+def _left_levels(
+    top: np.uint64, occupied: np.uint64, missing_left: bool, left_is_heavier: bool
+) -> np.uint64:
     """The levels that go left, including those that no training row at the node had."""
     above = (occupied & ~_MISSING_BIT) >> top >> _ONE
     last = top + (lowest_bit(above) >> _ONE) if above else uint64(MISSING - 1)

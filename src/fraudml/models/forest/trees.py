@@ -66,7 +66,7 @@ def _add_votes(
                     left = left_levels >> column[moved] & one
                     low += left
                     high += left - one
-                middle = start + int64(low)
+                middle = start + int(int64(low))
                 later = pending[n_pending]
                 later[0], later[1], later[2], later[3] = index + node["right"], middle, stop, half
                 index, stop, n_pending = index + 1, middle, n_pending + 1
