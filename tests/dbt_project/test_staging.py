@@ -243,7 +243,9 @@ def test_every_table_and_column_has_a_comment(home):
 def test_the_file_holds_no_raw_table_and_names_no_catalog(home):
     schemas = rows(home, "select distinct table_schema from information_schema.tables")
     assert {name for (name,) in schemas} == {"audit", "intermediate", "marts", "reference"}
-    sql = "select view_name from duckdb_views() where regexp_matches(sql, '(fraudml|extracts)\"?\\.')"
+    sql = (
+        "select view_name from duckdb_views() where regexp_matches(sql, '(fraudml|extracts)\"?\\.')"
+    )
     assert rows(home, sql) == []
 
 

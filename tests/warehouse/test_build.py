@@ -131,3 +131,10 @@ def test_a_failure_is_one_message_that_names_its_cause(home, name, sql, message)
 def test_a_mistake_in_the_extracts_stops_the_build(home, tmp_path):
     with pytest.raises(FraudmlError, match=tmp_path.name):
         fraudml_build(home, tmp_path)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="only POSIX systems watch the pipe")
+def test_dbt_ends_when_its_parent_is_gone():
+    command = [sys.executable, "-m", "fraudml.warehouse.dbt_process", "--help"]
+    run = subprocess.run(command, input=b"", capture_output=True)
+    assert (run.returncode, run.stdout) == (1, b"")

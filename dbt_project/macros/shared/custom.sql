@@ -61,7 +61,8 @@
         {%- for relation in custom_models(dataset) %}
             {%- for column in custom_columns(relation) %}
                 {%- set name = column.column_name %}
-                {%- set node = graph.nodes.values() | selectattr('alias', '==', relation.identifier) | first %}
+                {%- set node = graph.nodes.values()
+                    | selectattr('alias', '==', relation.identifier) | first %}
                 {%- set meta = node.columns.get(name, {}).get('config', {}).get('meta', {}) %}
                 union all
                 select

@@ -27,16 +27,11 @@
 {% endmacro %}
 
 
-{# Continues a select list over the quarters q1 to q4 with each ratio's value for the year. #}
-{% macro yearly_ratios(measures, averaged) -%}
+{# Continues a select list with each measure's mean. The last digit of avg() depends on row order. #}
+{% macro means_of(measures) -%}
     {%- for measure in measures %}
         {%- set name = quoted(measure.feature) %}
-        , {{ measure.scale }} *
-        {%- if measure.feature in averaged %}
-            list_avg([q1.{{ name }}, q2.{{ name }}, q3.{{ name }}, q4.{{ name }}])
-        {%- else %}
-            q4.{{ name }}
-        {%- endif %} as {{ name }}
+        , list_avg(list_sort(list({{ name }}))) * {{ measure.scale }} as {{ name }}
     {%- endfor %}
 {%- endmacro %}
 

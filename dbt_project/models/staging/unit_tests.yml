@@ -64,7 +64,7 @@ unit_tests:
     expect:
       rows:
         - {fiscal_year: 2020, has_year_end: true, f010101a: 2, f050201b: 4}
-        - {fiscal_year: 2021, has_year_end: false, f010101a: 5, f050201b: null}
+        - {fiscal_year: 2021, has_year_end: null, f010101a: 5, f050201b: null}
 
   - name: audit_opinions_are_read_in_any_wording
     model: stg_csmar__audit

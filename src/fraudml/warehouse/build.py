@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -40,8 +41,7 @@ def marts_are_current(db: Database, home: Home, folder: Path, settings: Settings
 def build_marts(home: Home, database: Path, folder: Path, settings: Settings) -> None:
     """Build the marts into a file that no process has open."""
     _free_space(database)
-    work = home.cache / "dbt"
-    work.mkdir(parents=True, exist_ok=True)
+    work = _work_folder(home)
     with _start_dbt(home, database, folder, settings, work) as dbt:
         try:
             # dbt takes seconds to start, so the files are read meanwhile, into the plugin's cache.
@@ -54,6 +54,15 @@ def build_marts(home: Home, database: Path, folder: Path, settings: Settings) ->
             dbt.kill()
     if dbt.returncode != 0:
         raise FraudmlError(_explain(output))
+
+
+def _work_folder(home: Home) -> Path:
+    """dbt's parse cache. A changed project gets a new one, since dbt overlooks new macros."""
+    work = home.cache / "dbt" / project_digest(home)[:16]
+    if not work.exists():
+        shutil.rmtree(work.parent, ignore_errors=True)
+        work.mkdir(parents=True, exist_ok=True)
+    return work
 
 
 def _free_space(database: Path) -> None:

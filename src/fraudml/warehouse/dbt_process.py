@@ -12,7 +12,9 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # On Windows a pending read of stdin stalls the loading of DLLs.
+    if os.name == "posix":
+        threading.Thread(target=_end_with_parent, daemon=True).start()
     # dbt makes millions of lasting objects, which the collector would scan again and again.
     gc.set_threshold(200_000)
 
