@@ -1,7 +1,7 @@
 """Candidates tuned on training rows, refitted with several seeds, and judged on test rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -18,7 +18,7 @@ from fraudml.samples import Rows
 from fraudml.settings import ModelSpec
 from fraudml.studies.executors import Failure
 from fraudml.studies.fits import Fit, run_fit
-from fraudml.studies.holdouts import Holdout, Labels, capped
+from fraudml.studies.holdouts import Holdout, Labels
 from fraudml.studies.lab import Lab
 from fraudml.studies.scored import Scored
 from fraudml.studies.search import Candidate, Search, Tuned, tune
@@ -131,7 +131,7 @@ def compare(
     tuned = {name: best for name, best in searched.items() if isinstance(best, Tuned)}
     failed = {name: best.reason for name, best in searched.items() if isinstance(best, Failure)}
     runs = [
-        (candidate, _affordable(holdout, candidate, lab.seed), seed)
+        (candidate, holdout.capped(candidate.max_rows, lab.seed), seed)
         for candidate in candidates
         if candidate.name in tuned
         for seed in range(lab.seed, lab.seed + seeds)
@@ -166,8 +166,3 @@ def _in_words(spec: ModelSpec) -> str:
         f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in spec.params.items()
     )
-
-
-def _affordable(holdout: Holdout, candidate: Candidate, seed: int) -> Holdout:
-    kept = capped(holdout.train_labels, candidate.max_rows, seed)
-    return replace(holdout, train=holdout.train[kept], train_labels=holdout.train_labels[kept])

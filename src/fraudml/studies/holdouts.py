@@ -1,7 +1,7 @@
 """Training and test rows, and draws from them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
@@ -32,6 +32,12 @@ class Holdout:
     @classmethod
     def of(cls, lab: Lab, train: Rows, test: Rows) -> Self:
         return cls(train, lab.y[train], test, lab.y[test])
+
+    def trained_on(self, positions: Rows) -> Self:
+        return replace(self, train=self.train[positions], train_labels=self.train_labels[positions])
+
+    def capped(self, max_rows: int | None, seed: int) -> Self:
+        return self.trained_on(capped(self.train_labels, max_rows, seed))
 
 
 def require_frauds(lab: Lab, rows: Rows) -> None:

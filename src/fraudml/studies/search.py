@@ -14,7 +14,7 @@ from fraudml.samples import Rows
 from fraudml.settings import ModelSpec
 from fraudml.studies.executors import Failure
 from fraudml.studies.fits import Fit, Scores, run_fit
-from fraudml.studies.holdouts import Holdout, Labels, capped, firm_folds
+from fraudml.studies.holdouts import Holdout, Labels, firm_folds
 from fraudml.studies.lab import Lab
 
 
@@ -79,8 +79,8 @@ def tune(
 
 
 def plan_search(lab: Lab, candidate: Candidate, holdout: Holdout, search: Search) -> Plan:
-    kept = capped(holdout.train_labels, search.rows_for(candidate), lab.seed)
-    rows, labels = holdout.train[kept], holdout.train_labels[kept]
+    kept = holdout.capped(search.rows_for(candidate), lab.seed)
+    rows, labels = kept.train, kept.train_labels
     folds = firm_folds(lab.samples, rows, labels, search.folds, lab.seed)
     parts = [(rows[train], labels[train], rows[test]) for train, test in folds]
     specs = search.specs(candidate, lab.seed)

@@ -9,8 +9,11 @@ from fraudml.settings.model import Balance
 from fraudml.studies.search import Candidate, Search
 
 METRICS = ("accuracy", "auroc", "f1", "auprc")
-CHEAP = ("LR-NO", "LR-CSL", "RF-NO", "RF-CSL", "GB-NO", "GB-CSL", "BRF")
+PAPERS_WINNER = "RF-NO"
+CHEAP = ("LR-NO", "LR-CSL", "RF-NO", "RF-CSL", "BRF")
 """Those that can be fitted a thousand times within minutes."""
+CHEAP_ROWS = 4
+"""How many times as many rows they can afford as the others."""
 
 _BALANCES: dict[str, Balance] = {"CSL": "weights", "SMOTE": "smote"}
 # The libraries' defaults, which the paper left alone and the registry does not.
@@ -82,8 +85,8 @@ class Budget:
     """The most rows that a candidate trains on in stage 1."""
     ceilings: Mapping[str, Mapping[str, int]]
     """The largest value of a costly parameter, by estimator."""
-    carried: tuple[str, ...]
-    """The candidates that may go on to stages 2 and 3."""
+    repeatable: tuple[str, ...]
+    """The candidates that the window search and the learning curves can afford."""
     window_rows: int
     window_repeats: int
     repeated_trees: int | None
@@ -94,6 +97,10 @@ class Budget:
 
     def candidates(self) -> list[Candidate]:
         return [self._cut(candidate) for candidate in CANDIDATES]
+
+    def forecast_rows(self, name: str) -> int | None:
+        """The most rows that a candidate trains on once it has won."""
+        return self.max_rows and self.max_rows * (CHEAP_ROWS if name in CHEAP else 1)
 
     def _cut(self, candidate: Candidate) -> Candidate:
         ceilings = self.ceilings.get(candidate.spec.name, {})
@@ -121,7 +128,7 @@ QUICK = Budget(
         "network": {"epochs": 10, "units": 50},
         "rusboost": {"n_estimators": 20},
     },
-    carried=CHEAP,
+    repeatable=CHEAP,
     window_rows=2000,
     window_repeats=2,
     repeated_trees=40,
@@ -130,9 +137,9 @@ QUICK = Budget(
     later_years=1,
 )
 STANDARD = Budget(
-    search=Search(folds=3, points=3, max_rows=4000),
+    search=Search(folds=3, points=3, max_rows=3000),
     seeds=2,
-    max_rows=None,
+    max_rows=10_000,
     ceilings={
         "forest": {"n_estimators": 300, "max_features": 30},
         "balanced_forest": {"n_estimators": 300},
@@ -140,7 +147,7 @@ STANDARD = Budget(
         "network": {"epochs": 20, "units": 100},
         "rusboost": {"n_estimators": 50},
     },
-    carried=CHEAP,
+    repeatable=CHEAP,
     window_rows=5000,
     window_repeats=5,
     repeated_trees=100,
@@ -153,7 +160,7 @@ PAPER = Budget(
     seeds=3,
     max_rows=None,
     ceilings={},
-    carried=tuple(candidate.name for candidate in CANDIDATES),
+    repeatable=tuple(candidate.name for candidate in CANDIDATES),
     window_rows=5000,
     window_repeats=100,
     repeated_trees=None,

@@ -4,7 +4,7 @@ import numpy as np
 
 from fraudml.evaluation.splits import MIN_FRAUDS
 from fraudml.studies.lab import Lab
-from fraudml.studies.segmented.candidates import PAPER, Budget
+from fraudml.studies.segmented.candidates import CHEAP_ROWS, PAPER, Budget
 from fraudml.studies.segmented.importance import MONOTONE
 from fraudml.studies.segmented.split import Split, target_years
 from fraudml.studies.study import Departure
@@ -82,20 +82,22 @@ def _economies(lab: Lab, budget: Budget) -> list[Departure]:
         f"{estimator} " + ", ".join(f"{name} {most}" for name, most in limits.items())
         for estimator, limits in budget.ceilings.items()
     )
-    refit = f"up to {budget.max_rows:,}" if budget.max_rows else "all"
     changes = {
         "Whole grids, five folds and three seeds.": (
             f"{search.points} setting(s) of each grid, the paper's choice among them, in "
             f"{search.folds} folds of about {search.max_rows:,} rows at most; then {budget.seeds} "
-            f"seed(s) on {refit} rows."
+            f"seed(s) on about {budget.max_rows:,} rows at most."
         ),
         "Up to 5,000 trees and 200 epochs.": f"At most: {ceilings}.",
-        "The best candidate goes on to stages 2 and 3.": (
-            f"The best of {', '.join(budget.carried)} does."
+        "The winner makes the window search and the learning curves.": (
+            f"The best of {', '.join(budget.repeatable)} does."
+        ),
+        "Stage 3 trains on all the rows of a window.": (
+            f"On about {budget.max_rows:,} at most, or {CHEAP_ROWS} times as many for those five."
         ),
         "100 repeats of each window.": (
             f"{budget.window_repeats} repeats of {budget.window_rows:,} rows and "
-            f"{budget.repeated_trees} trees, or half as many repeats for a model that is no forest."
+            f"{budget.repeated_trees} trees."
         ),
     }
     return [Departure(paper, here, reason) for paper, here in changes.items()]

@@ -124,10 +124,10 @@ def contests(lab: Lab, general: Model, models: Sequence[Model]) -> pl.DataFrame:
 
 
 def learning_curves(
-    lab: Lab, general: Model, industries: Sequence[Model], budget: Budget
+    lab: Lab, spec: ModelSpec, general: Model, industries: Sequence[Model], budget: Budget
 ) -> pl.DataFrame:
     """Each industry's AUROC when both models train on equally many rows."""
-    spec = with_fewer_trees(general.spec, budget.repeated_trees)
+    spec = with_fewer_trees(spec, budget.repeated_trees)
     points = [
         (industry, side, _drawn(lab, spec, pool.holdout.train, industry, size, seed))
         for industry in industries

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from fraudml.report.firm import INDUSTRY_SCHEMES
-from fraudml.settings import ModelSpec
 from fraudml.studies.executors import Failure
 from fraudml.studies.fits import Fit
 from fraudml.studies.holdouts import Holdout
@@ -14,7 +13,7 @@ from fraudml.studies.lab import Lab, succeeded
 from fraudml.studies.out_of_time import honest_holdouts
 from fraudml.studies.scored import Scored
 from fraudml.studies.segmented import sections
-from fraudml.studies.segmented.candidates import PAPER, QUICK, STANDARD, Budget
+from fraudml.studies.segmented.candidates import PAPER, PAPERS_WINNER, QUICK, STANDARD, Budget
 from fraudml.studies.segmented.departures import departures
 from fraudml.studies.segmented.estimate import announce
 from fraudml.studies.segmented.feature_section import feature_section
@@ -28,7 +27,7 @@ from fraudml.studies.segmented.forecasts import (
     learning_curves,
 )
 from fraudml.studies.segmented.learning import weighted_if_rare
-from fraudml.studies.segmented.selection import select_model
+from fraudml.studies.segmented.selection import Selection, select_model
 from fraudml.studies.segmented.split import (
     GENERAL,
     Segment,
@@ -66,14 +65,15 @@ def run(lab: Lab, names: Mapping[str, str]) -> Findings:
     searched = _with_own_window(modelled, split)
     announce(lab, split, searched, modelled, budget)
 
-    selection = select_model(lab, "Stage 1", split, budget.candidates(), budget)
+    selection = select_model(lab, "Stage 1", split, budget)
 
-    windows = search_windows(lab, "Stage 2: windows", split, searched, selection.spec, budget)
+    repeated = selection.stand_in_spec
+    windows = search_windows(lab, "Stage 2: windows", split, searched, repeated, budget)
 
-    (everyone, *own), failed = _fit_segments(lab, split, modelled, selection.spec, windows, budget)
+    (everyone, *own), failed = _fit_segments(lab, split, modelled, selection, windows, budget)
     results = contests(lab, everyone, own)
     industries = [model for model in own if model.segment.kind == "industry"]
-    curves = learning_curves(lab, everyone, industries, budget)
+    curves = learning_curves(lab, repeated, everyone, industries, budget)
 
     later, choices = _under_time_rules(lab, budget)
 
@@ -105,19 +105,22 @@ def _fit_segments(
     lab: Lab,
     split: Split,
     modelled: Sequence[Segment],
-    spec: ModelSpec,
+    selection: Selection,
     windows: Mapping[str, Windows],
     budget: Budget,
 ) -> tuple[list[Model], dict[str, str]]:
-    """Each model on all the in-sample rows of its window, and the reasons of those that failed."""
-    plans = []
+    """Each model on the in-sample rows of its window, and the reasons of those that failed."""
+    spec, plans = selection.spec, []
     for segment in modelled:
         train, test = segment.among(split.inside), segment.among(split.post)
         rare = segment.kind == "fraud type"
         own_spec = weighted_if_rare(spec, segment.y[train]) if rare else spec
-        if window := windows.get(segment.name):
-            train = train[target_years(lab)[train] >= window.adopted]
-        plans.append((segment, own_spec, Holdout(train, segment.y[train], test, segment.y[test])))
+        holdout = _within(
+            lab, Holdout(train, segment.y[train], test, segment.y[test]), windows.get(segment.name)
+        )
+        plans.append(
+            (segment, own_spec, holdout.capped(budget.forecast_rows(selection.best), lab.seed))
+        )
     jobs = [
         Explaining(Fit(own, lab.seed, h.train, h.train_labels, h.test), budget.explained_rows)
         for _, own, h in plans
@@ -133,22 +136,27 @@ def _fit_segments(
     return models, failed
 
 
+def _within(lab: Lab, holdout: Holdout, window: Windows | None) -> Holdout:
+    if window is None:
+        return holdout
+    return holdout.trained_on(np.flatnonzero(target_years(lab)[holdout.train] >= window.adopted))
+
+
 def _under_time_rules(lab: Lab, budget: Budget) -> tuple[list[Scored], list[sections.Choice]]:
     """Stages 1 and 2 for the general model, redone on what each tested year's date knew."""
     validation, holdouts = honest_holdouts(lab, budget.later_years)
-    eligible = [candidate for candidate in budget.candidates() if candidate.name in budget.carried]
     parts, choices = [], []
     for title, holdout in holdouts.items():
         then = replace(lab, as_of=holdout.as_of or lab.as_of)
         # With too few announced frauds to hold any out, the paper's own winner stands.
-        name, spec = next((c.name, c.spec) for c in eligible if c.name == "RF-NO")
+        name, spec = next((c.name, c.spec) for c in budget.candidates() if c.name == PAPERS_WINNER)
         if split := split_firms(then, holdout.train, holdout.test):
-            selection = select_model(then, title, split, eligible, budget)
-            name, spec = selection.carried, selection.spec
-            found = search_windows(then, f"{title}: windows", split, [general(then)], spec, budget)
-            if window := found.get(GENERAL):
-                train = holdout.train[target_years(lab)[holdout.train] >= window.adopted]
-                holdout = replace(holdout, train=train, train_labels=then.y[train])
+            selection = select_model(then, title, split, replace(budget, seeds=1))
+            name, spec, repeated = selection.best, selection.spec, selection.stand_in_spec
+            step = f"{title}: windows"
+            found = search_windows(then, step, split, [general(then)], repeated, budget)
+            holdout = _within(lab, holdout, found.get(GENERAL))
+        holdout = holdout.capped(budget.forecast_rows(name), lab.seed)
         fit = Fit(spec, lab.seed, holdout.train, holdout.train_labels, holdout.test)
         (result,) = succeeded(lab.map(f"{title}: forecast", forecast, [fit]))
         parts.append(as_scored(lab, _GENERAL_MODEL, spec, holdout, result, validation=validation))

@@ -93,10 +93,10 @@ def candidates(selection: Selection) -> Stage:
     )
     if to_find < _FRAUDS_TO_RANK_BY:
         sentence += " With so few, the ranking is largely chance."
-    if selection.carried != selection.best:
+    if selection.stand_in != selection.best:
         sentence += (
-            f" It is too slow to refit at this effort, so {selection.carried}, the best of the "
-            "fast ones, goes on and is the model to adopt."
+            f" At this effort the faster {selection.stand_in} stands in for it in the window "
+            "search and the learning curves."
         )
     if comparison.failed:
         sentence += f" Failed, and not ranked: {', '.join(comparison.failed)}."
@@ -104,10 +104,10 @@ def candidates(selection: Selection) -> Stage:
         "LR is logistic regression, RF a forest, GB XGBoost, NN a network of two hidden layers and "
         "BRF a balanced forest. NO is plain, CSL cost-sensitive. Metrics are means over the seeds."
     )
-    carried = pl.col("model") == selection.carried
+    best = pl.col("model") == selection.best
     blocks: Blocks = [
         sentence,
-        Table("candidates", "The candidates on the out-sample", ranking, legend, bold=carried),
+        Table("candidates", "The candidates on the out-sample", ranking, legend, bold=best),
         Figure("candidates", "Each seed, and the mean", figures.candidates(runs, ranking)),
         Figure("candidate_ranks", "Average ranks", figures.candidate_ranks(ranking)),
         comparison.search_table(),

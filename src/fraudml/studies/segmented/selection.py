@@ -1,6 +1,5 @@
 """Stage 1: the candidate with the best average rank on the out-sample."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -11,7 +10,6 @@ from fraudml.studies.comparison import Comparison, compare
 from fraudml.studies.holdouts import Holdout
 from fraudml.studies.lab import Lab
 from fraudml.studies.ranking import average_ranks, best_first
-from fraudml.studies.search import Candidate
 from fraudml.studies.segmented.candidates import METRICS, Budget
 from fraudml.studies.segmented.split import Split
 
@@ -21,8 +19,8 @@ class Selection:
     comparison: Comparison
     ranking: pl.DataFrame
     """One row per candidate that could be fitted, the best first."""
-    carried: str
-    """The best of those that the effort can afford in the later stages."""
+    stand_in: str
+    """The best of those that the effort can afford to fit many times. Often the best itself."""
 
     @property
     def best(self) -> str:
@@ -30,7 +28,11 @@ class Selection:
 
     @property
     def spec(self) -> ModelSpec:
-        return self.comparison.tuned[self.carried].spec
+        return self.comparison.tuned[self.best].spec
+
+    @property
+    def stand_in_spec(self) -> ModelSpec:
+        return self.comparison.tuned[self.stand_in].spec
 
 
 def rank_models(runs: pl.DataFrame) -> pl.DataFrame:
@@ -38,14 +40,12 @@ def rank_models(runs: pl.DataFrame) -> pl.DataFrame:
     return best_first(average_ranks(means, METRICS))
 
 
-def select_model(
-    lab: Lab, title: str, split: Split, candidates: Sequence[Candidate], budget: Budget
-) -> Selection:
+def select_model(lab: Lab, title: str, split: Split, budget: Budget) -> Selection:
     holdout = Holdout.of(lab, split.inside, split.outside)
-    comparison = compare(lab, title, candidates, holdout, budget.search, budget.seeds)
+    comparison = compare(lab, title, budget.candidates(), holdout, budget.search, budget.seeds)
     ranking = rank_models(comparison.metrics())
-    carried = next((name for name in ranking["model"] if name in budget.carried), None)
-    if carried is None:
-        name = budget.carried[0]
+    stand_in = next((name for name in ranking["model"] if name in budget.repeatable), None)
+    if stand_in is None:
+        name = budget.repeatable[0]
         raise FraudmlError(f"No model is left for stage 2. {name}: {comparison.failed[name]}")
-    return Selection(comparison, ranking, carried)
+    return Selection(comparison, ranking, stand_in)

@@ -17,7 +17,6 @@ from fraudml.studies.lab import Lab
 from fraudml.studies.ranking import average_ranks, best_first
 from fraudml.studies.segmented.candidates import METRICS, Budget
 from fraudml.studies.segmented.learning import (
-    has_out_of_bag,
     learn,
     weighted_if_rare,
     with_fewer_trees,
@@ -99,17 +98,13 @@ def plan_draws(
     ]
     if len(firsts) < 2 or not MIN_TEST_FRAUDS <= pool.test_labels.sum() < len(test):
         return []
-    repeats = budget.window_repeats
-    if budget.repeated_trees and not has_out_of_bag(spec):
-        # Out-of-fold scores cost two more fits a draw.
-        repeats //= 2
     spec = with_fewer_trees(spec, budget.repeated_trees)
     if segment.kind == "fraud type":
         spec = weighted_if_rare(spec, pool.train_labels)
     return [
         Draw(spec, lab.seed + repeat, pool, first, budget.window_rows)
         for first in firsts
-        for repeat in range(repeats)
+        for repeat in range(budget.window_repeats)
     ]
 
 
