@@ -1,8 +1,31 @@
-{# A formula of the catalogue as SQL: `prior.x` names a joined column, and x / 0 is null. #}
+{# The seed's formulas in its own order, then the scaled items, then the changes that use them. #}
+{% macro formulas_in_order(dataset) %}
+    {% set query %}
+        select feature, formula, 0 as stage, rowid as line
+        from {{ ref('derived_features') }}
+        where kind <> 'history' and '{}' not in feature
+            and exists (from {{ ref('datasets') }} where dataset = '{{ dataset }}')
+        union all
+        select feature, formula, if(kind = 'scaled', 1, 2), 0
+        from {{ ref('feature_catalog') }}
+        where dataset = '{{ dataset }}' and base_feature is not null and kind <> 'peer'
+        order by stage, line, feature
+    {% endset %}
+    {{ return(rows_of(query)) }}
+{% endmacro %}
+
+
+{# A name in a formula, such as `prior.x`. Keywords are capitals, and functions have a bracket. #}
+{% macro name_pattern() %}
+    {{ return('\\b(?:(prior\\d?)\\.)?([a-z_]\\w*)\\b(?![(.])') }}
+{% endmacro %}
+
+
+{# A formula of the catalogue as SQL, in which x / 0 is null. #}
 {% macro formula_sql(formula) %}
     {% set divisor = '/ ((?:abs)?\\((?:[^()]|\\([^()]*\\))*\\)|[\\w.]+)' %}
     {% set guarded = modules.re.sub(divisor, '/ nullif(\\1, 0)', formula) %}
-    {{ return(modules.re.sub('\\b(prior\\d?)\\.(\\w+)', '"\\1.\\2"', guarded)) }}
+    {{ return(modules.re.sub(name_pattern(), '"\\g<0>"', guarded)) }}
 {% endmacro %}
 
 
@@ -13,11 +36,9 @@
 #}
 {% macro plan_formulas(rows) %}
     {% set plan = {'this_year': {}, 'across_years': {}, 'inputs': {}, 'lagged': {}} %}
-    {# SQL keywords are upper case in formulas, and a bracket follows a function. #}
-    {% set names = modules.re.compile('\\b(?:(prior\\d?)\\.)?([a-z_]\\w*)\\b(?![(.])') %}
     {% for row in rows %}
         {% set stage = namespace(name='this_year') %}
-        {% for year, name in names.findall(row.formula) %}
+        {% for year, name in modules.re.findall(name_pattern(), row.formula) %}
             {% if year %}
                 {% do plan.lagged.setdefault(year, {}).update({name: true}) %}
             {% endif %}
@@ -34,29 +55,24 @@
 {% endmacro %}
 
 
-{# The catalogue rows that the seed's template `{}_<suffix>` makes of each row of `bases`. #}
-{% macro variants_of(bases, suffix) -%}
-    select
-        bases.dataset,
-        replace(template.feature, '{}', bases.feature) as feature,
-        template.kind,
-        bases.category,
-        bases.variants,
-        replace(template.formula, '{}', bases.feature) as formula,
-        {{ fill_label('template.label_en', 'bases.label_en') }} as label_en,
-        replace(template.label_zh, '{}', bases.label_zh) as label_zh,
-        {{ fill_label('template.definition', 'bases.label_en') }} as definition,
-        bases.feature as base_feature
-    from {{ bases }} as bases
-    inner join {{ ref('derived_features') }} as template on template.feature = '{}_{{ suffix }}'
-{%- endmacro %}
+{% macro formula_columns(formulas) %}
+    {%- for feature, formula in formulas.items() %},
+        ({{ formula }})::double as "{{ feature }}"
+    {%- endfor %}
+{% endmacro %}
 
 
-{# Inside a sentence a label loses its capital, unless it begins with an acronym. #}
-{% macro fill_label(template, label) -%}
-    replace({{ template }}, '{}', if(
-        starts_with({{ template }}, '{}') or not regexp_matches({{ label }}, '^[A-Z][a-z]'),
-        {{ label }},
-        lower(left({{ label }}, 1)) || substr({{ label }}, 2)
-    ))
-{%- endmacro %}
+{# Adds each `lagged` name from `prior`, `prior2`, ..., where that report had been filed. #}
+{% macro join_earlier_years(relation, lagged) %}
+    {%- for year, names in lagged.items() %}
+        left join (
+            select
+                firm_id, fiscal_year, known_on
+                {%- for name in names %}, "{{ name }}" as "{{ year }}.{{ name }}"{% endfor %}
+            from {{ relation }}
+        ) as {{ year }}
+            on {{ relation }}.firm_id = {{ year }}.firm_id
+                and {{ relation }}.fiscal_year = {{ year }}.fiscal_year + {{ year[5:] or 1 }}
+                and {{ relation }}.known_on >= {{ year }}.known_on
+    {%- endfor %}
+{% endmacro %}

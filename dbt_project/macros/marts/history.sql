@@ -4,7 +4,7 @@
         firm_id,
         fiscal_year
         {%- for row in rows %},
-        ({{ row.formula }})::float as "{{ row.feature }}"
+            ({{ row.formula }})::float as "{{ row.feature }}"
         {%- endfor %}
     from (
         select

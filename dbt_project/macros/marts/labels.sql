@@ -34,3 +34,30 @@
     group by dataset, firm_id, fiscal_year, fraud_type
     order by dataset, firm_id, fiscal_year, fraud_type
 {%- endmacro %}
+
+
+{# A post-hook. A mistyped name would otherwise drop a case list's labels, or change nothing. #}
+{% macro refuse_unknown_types(violations, rules) %}
+    {% set query %}
+        select
+            chosen.fraud_type,
+            (
+                select string_agg(distinct fraud_type, ', ' order by fraud_type)
+                from {{ violations }}
+                where not {{ is_csmar_code('fraud_type') }}
+            ) as known
+        from (
+            select unnest(chosen_types::json::text[]) as fraud_type from {{ rules }}
+        ) as chosen
+        anti join {{ violations }} using (fraud_type)
+        where not {{ is_csmar_code('chosen.fraud_type') }}
+        order by all
+    {% endset %}
+    {% for row in rows_of(query) %}
+        {% do refuse(
+            'labels.fraud_types in fraudml.toml has ' ~ literal(row.fraud_type)
+            ~ ', which no case has. Use CSMAR codes such as P2501'
+            ~ (' or these names: ' ~ row.known if row.known else '') ~ '.'
+        ) %}
+    {% endfor %}
+{% endmacro %}

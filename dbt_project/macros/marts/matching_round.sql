@@ -1,4 +1,4 @@
-{# One step of the recursion in `match_controls`: the cases of `rounds`, with more of them matched. #}
+{# One step of the recursion in `match_controls`: the cases of `rounds`, with more matched. #}
 {% macro matching_round() -%}
 with
 

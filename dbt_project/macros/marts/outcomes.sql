@@ -1,4 +1,4 @@
-{# Pairs each firm-year with what `labels` say of the year `lag` later. A null lag is the setting. #}
+{# Pairs each firm-year with what `labels` say `lag` years later. A null lag is the setting. #}
 {% macro pair_with_labels(labels, lag='null') -%}
 with
 

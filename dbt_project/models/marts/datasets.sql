@@ -43,12 +43,12 @@ select
         rules.coverage_last, greatest(violations.last_year, reports.last_flagged)
     ) as coverage_last,
     case when violations.any_undated then format(
-        '{} labels have no date. Each is taken as revealed when reports fall due for {} year{} '
-        || 'after {} ({}.label_delay_years).',
+        '{} labels have no dates. Such a fraud is taken as revealed when the annual reports are '
+        || 'due for the fiscal year that comes {} year{} after {} ({}.label_delay_years).',
         if(violations.any_dated, 'Some', 'The'),
         rules.label_delay_years,
         if(rules.label_delay_years = 1, '', 's'),
-        if(reports.dataset = 'tipdm', 'its own', 'the last year of its case'),
+        if(reports.dataset = 'tipdm', 'it', 'the last year of its case'),
         reports.dataset
     ) end as label_assumption,
     rules.is_invented,

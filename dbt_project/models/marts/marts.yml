@@ -36,6 +36,12 @@ models:
     description: >
       One row per case, firm, year and type, counted as fraud or not, for every firm in the source.
       A sanction on the firm and one on its people are separate rows.
+    data_tests:
+      - unique_key:
+          name: violations_are_unique
+          arguments:
+            columns:
+              [dataset, case_id, firm_id, fiscal_year, "coalesce(fraud_type, '')", is_company_conduct]
     columns:
       - *dataset
       - {name: case_id, description: "The source's id, else the firm with the date or last year."}

@@ -1,6 +1,8 @@
 models:
   - name: esg_peers
     description: One row per CSMAR firm, year and ESG pillar, against the rated firms of its industry.
+    data_tests:
+      - unique_key: {arguments: {columns: [firm_id, fiscal_year, pillar]}}
     columns:
       - &firm_id {name: firm_id, description: "The firm's code, as text."}
       - {name: fiscal_year, description: The year rated.}

@@ -13,18 +13,18 @@ inputs as (
 available as (
     select
         dataset,
-        list(input) as input_names
+        list(input_name) as input_names
     from (
         select
             dataset,
-            feature as input
+            feature as input_name
         from inputs
         union all
         select distinct
             dataset,
             unnest([
                 'announcements', if({{ is_csmar_code('fraud_type') }}, 'violation_codes', null)
-            ]) as input
+            ]) as input_name
         from {{ ref('int_violations') }}
         where is_dated
     )

@@ -30,8 +30,9 @@ sections as (
             || left(md5(industry), 6)
         ) as slug
     from arrivals
-    qualify
-        row_number() over (partition by dataset order by known_on, n_reports desc, industry) <= 40
+    qualify row_number() over (
+        partition by dataset order by known_on asc, n_reports desc, industry asc
+    ) <= 40
 ),
 
 labelled as (
@@ -51,14 +52,14 @@ labelled as (
 
 select
     labelled.dataset,
-    template.kind,
-    template.category,
-    replace(template.feature, '{}', labelled.slug) as feature,
+    pattern.kind,
+    pattern.category,
+    replace(pattern.feature, '{}', labelled.slug) as feature,
     replace(
-        template.formula, '{}', '''' || replace(labelled.industry, '''', '''''') || ''''
+        pattern.formula, '{}', '''' || replace(labelled.industry, '''', '''''') || ''''
     ) as formula,
-    replace(template.label_en, '{}', labelled.label_en) as label_en,
-    replace(template.label_zh, '{}', labelled.label_zh) as label_zh,
-    replace(template.definition, '{}', labelled.industry) as definition
+    replace(pattern.label_en, '{}', labelled.label_en) as label_en,
+    replace(pattern.label_zh, '{}', labelled.label_zh) as label_zh,
+    replace(pattern.definition, '{}', labelled.industry) as definition
 from labelled
-inner join {{ ref('derived_features') }} as template on template.kind = 'industry'
+inner join {{ ref('derived_features') }} as pattern on pattern.kind = 'industry'

@@ -4,7 +4,7 @@ with
 
 settings as (
     select
-        settings::json as settings,
+        settings::json as chosen,
         is_invented
     from {{ source('raw', 'settings') }}
 ),
@@ -17,7 +17,7 @@ sections as (
     select
         settings.*,
         datasets.dataset,
-        json_extract(settings.settings, datasets.dataset) as section
+        json_extract(settings.chosen, datasets.dataset) as section
     from settings
     cross join (values ('csmar'), ('tej'), ('tipdm'), ('panel')) as datasets (dataset)
 )
@@ -29,9 +29,10 @@ select
     (sections.section ->> '$.coverage[1]')::integer as coverage_last,
     (sections.section ->> 'label_delay_years')::integer as label_delay_years,
     string_split(presets.fraud_types, ' ') as preset_types,
-    (sections.settings ->> '$.labels.fraud_types[*]') as chosen_types,
-    (sections.settings ->> '$.matching.controls')::integer as controls,
-    (sections.settings ->> '$.matching.asset_tolerance')::double as asset_tolerance,
+    -- JSON, because DuckDB 1.0 cannot read back a column of empty lists.
+    (sections.chosen ->> '$.labels.fraud_types') as chosen_types,
+    (sections.chosen ->> '$.matching.controls')::integer as controls,
+    (sections.chosen ->> '$.matching.asset_tolerance')::double as asset_tolerance,
     sections.is_invented
 from sections
-inner join presets on presets.preset = (sections.settings ->> '$.labels.preset')
+inner join presets on presets.preset = (sections.chosen ->> '$.labels.preset')

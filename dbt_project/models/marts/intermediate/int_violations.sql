@@ -1,4 +1,6 @@
-{{ config(schema='intermediate') }}
+{{ config(
+    schema='intermediate', post_hook="{{ refuse_unknown_types(this, ref('int_rules')) }}"
+) }}
 
 with
 
@@ -7,7 +9,7 @@ rules as (
 ),
 
 chosen as (
-    select distinct unnest(chosen_types) as fraud_type from rules
+    select distinct unnest(chosen_types::json::text[]) as fraud_type from rules
 ),
 
 cases_and_flags as (

@@ -8,7 +8,7 @@ models:
       - {name: coverage_last, description: "The last year of the coverage setting, if it is set."}
       - {name: label_delay_years, description: Years until an undated case counts as revealed.}
       - {name: preset_types, description: The CSMAR codes of the chosen preset.}
-      - {name: chosen_types, description: The types that the settings list in place of the preset.}
+      - {name: chosen_types, description: The JSON list of types that replaces the preset.}
       - {name: controls, description: Controls matched with each fraud firm.}
       - {name: asset_tolerance, description: "The largest gap in assets, as a share of the fraud firm's."}
       - {name: is_invented, description: Whether the data is invented.}
