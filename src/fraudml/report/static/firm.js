@@ -76,7 +76,7 @@ function historyColumns(rows, year) {
 
 const typeTable = (rows) => table(rows,
   [t("fraud_type"), (row) => row.label],
-  [t("probability"), (row) => [meter(row.probability / rows[0].probability), percent(row.probability)], ".gauge"],
+  [t("probability"), (row) => [meter(row.probability), percent(row.probability)], ".gauge"],
   [t("rank"), (row) => count(row.rank), ".number"]);
 
 /** A track with a tick at `usual` and a dot at `own`, both from 0 to 1. */

@@ -30,6 +30,7 @@ async function route() {
   dialog.querySelector(".firm").replaceChildren(...firmView(tables, firm, article.dataset.year));
   dialog.showModal();
   dialog.scrollTop = 0;
+  dialog.querySelector(".history")?.scrollBy(Number.MAX_SAFE_INTEGER, 0);
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -53,9 +53,7 @@ class Watchlist {
     const wanted = plain(search.value).replace(/\.(s[hsz]|bj|tw)$/, "");
     const { column, sign } = this.order;
     const compare = (a, b) => (a == null) - (b == null) || sign * ((a > b) - (a < b));
-    const ranking = this.ranking(type.value);
-    this.highest = ranking.reduce((most, firm) => Math.max(most, firm.probability), 0);
-    this.rows = ranking
+    this.rows = this.ranking(type.value)
       .filter((firm) => !industry.value || firm.industry_name === industry.value)
       .filter((firm) => !fresh.checked || !firm.already_sanctioned)
       .filter((firm) => [firm.firm_id, firm.firm_name ?? ""].some((text) => plain(text).includes(wanted)))
@@ -88,7 +86,7 @@ class Watchlist {
       el("td", count(firm.rank)),
       el("td", link, el("small", firm.firm_name && firm.firm_id, " ", sanctioned)),
       el("td.muted", firm.industry_name),
-      el("td.gauge", meter(firm.probability / this.highest), el("b", percent(firm.probability))),
+      el("td.gauge", meter(firm.probability), el("b", percent(firm.probability))),
       el("td", rankChange(firm.rank_change)),
       el("td", el("p.why", firm.top_reasons)));
   }
