@@ -5,6 +5,7 @@ and ends when its standard input closes, so that it never outlives its parent, h
 """
 
 import asyncio
+import gc
 import os
 import shutil
 import socket
@@ -51,6 +52,7 @@ def _end_with_parent(scratch: str) -> None:
 
 
 def main(port: int | None) -> None:
+    gc.set_threshold(50_000)  # Prefect imports faster with fewer collections.
     with (
         socket.create_server(("127.0.0.1", port or 0)) as listener,
         tempfile.TemporaryDirectory(prefix="fraudml-prefect-") as scratch,

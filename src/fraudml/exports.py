@@ -90,9 +90,7 @@ def _write_sheets(sheets: Mapping[str, pl.DataFrame], path: Path) -> None:
 
 def _fit_for_excel(frame: pl.DataFrame) -> pl.DataFrame:
     frame = _representable(frame, _EXCEL_FIRST_YEAR)
-    longest = max(
-        (text.str.len_chars().max() or 0 for text in frame.select(cs.string())), default=0
-    )
+    longest = frame.select(pl.max_horizontal(0, cs.string().str.len_chars().max())).item()
     if frame.height > _EXCEL_ROWS or frame.width > _EXCEL_COLUMNS or longest > _EXCEL_CHARACTERS:
         raise FraudmlError(
             f"A sheet holds {_EXCEL_ROWS:,} rows, {_EXCEL_COLUMNS:,} columns and "
@@ -134,7 +132,7 @@ def _write_dta(frame: pl.DataFrame, path: Path) -> None:
     """A name that Stata refuses is shortened or mended, and the full one becomes its label."""
     import pyreadstat
 
-    labels = [name[:80] for name in frame.columns]
+    labels: list[str | None] = [name[:80] for name in frame.columns]
     names = ("".join(c if c.isalpha() or c in digits else "_" for c in n) for n in frame.columns)
     frame = _representable(frame, _STATA_FIRST_YEAR).with_columns(cs.string().fill_null(""))
     frame.columns = _distinct((f"v_{n}" if _STATA_RESERVED.fullmatch(n) else n for n in names), 32)

@@ -24,7 +24,7 @@ def test_no_file_and_an_empty_one_give_the_defaults(tmp_path, load):
     assert load_settings(tmp_path / "absent.toml") == load("") == Settings()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_as_editors_save_it(load, encoding, newline):
     text = '# 每周重新训练\nseed = 3\n[labels]\nfraud_types = ["虚构利润"]\n'
@@ -46,6 +46,7 @@ def test_as_editors_save_it(load, encoding, newline):
         ("[screening]\nwindow = 'long'", "; or 'auto' or 'all'."),
         ("[labels]\nfraud_types = 'P2501'", "Expected: a list in square brackets."),
         ("[tej]\ncoverage = [2001]", "`tej.coverage` cannot be [2001]. Expected: a longer list."),
+        ("[labels]\npreset = 'wide'", "`labels.preset`: 'wide' is not a preset; choose from broad"),
         ("model = 'forest'", "Expected: a section"),
         ("seed = 1\n[model]\nname = “forest”", "(at line 3, column 8)\n  name = “forest”"),
     ],
@@ -54,6 +55,11 @@ def test_mistakes_name_the_file_the_setting_and_the_remedy(load, text, said):
     with pytest.raises(FraudmlError, match=r"fraudml\.toml") as caught:
         load(text)
     assert said in str(caught.value)
+
+
+def test_a_local_code_page_is_refused_rather_than_guessed(load):
+    with pytest.raises(FraudmlError, match="Save it as UTF-8"):
+        load('[panel]\nindustry = "行业"', "gb18030")
 
 
 def test_all_mistakes_are_given_at_once(load):

@@ -1,5 +1,6 @@
 """The `fraudml` command."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,8 @@ from fraudml.errors import FraudmlError
 
 
 def main() -> None:
+    # Imports make many lasting objects, which the collector would scan again and again.
+    gc.set_threshold(50_000)
     from fraudml.cli.commands import app
     from fraudml.progress import printable
 

@@ -1,5 +1,6 @@
 """Reads `fraudml.toml`, and words its mistakes."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -7,7 +8,6 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 
 from fraudml.errors import FraudmlError
@@ -32,20 +32,21 @@ def load_settings(path: Path) -> Settings:
 
 
 def read_settings_text(path: Path) -> str:
-    text = from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"], threshold=1
-    ).best()
-    if text is None:
-        raise FraudmlError(f"{path} is not text. Save it as UTF-8.")
-    return "".join(f"{line}\n" for line in str(text).splitlines())
+    """TOML is UTF-8, and PowerShell writes UTF-16. The file is too short to tell others apart."""
+    try:
+        return path.read_text(encoding=json.detect_encoding(path.read_bytes()))
+    except UnicodeDecodeError as error:
+        raise FraudmlError(f"{path} is not in UTF-8, as TOML must be. Save it as UTF-8.") from error
 
 
 def _line_of(error: tomllib.TOMLDecodeError, text: str) -> str:
     number = re.search(r"at line (\d+)", str(error))
     if number is None:
         return ""
-    line = text.splitlines()[int(number[1]) - 1]
-    return f'\n  {line}\nWrite `key = value`, with text in straight quotes: name = "blend".'
+    line = text.split("\n")[int(number[1]) - 1]
+    return (
+        f'\n  {line}\nWrite `key = value`, with plain spaces and straight quotes: name = "blend".'
+    )
 
 
 def _mistakes(error: ValidationError, data: dict[str, Any]) -> Iterator[str]:
@@ -55,10 +56,11 @@ def _mistakes(error: ValidationError, data: dict[str, Any]) -> Iterator[str]:
         location = detail["loc"]
         if detail["type"] == "extra_forbidden":
             yield f"there is no setting `{_dotted(location)}`. {_suggestion(location)}"
+        elif detail["type"] == "value_error":
+            yield f"`{_dotted(location)}`: {detail['msg'].removeprefix('Value error, ')}."
         else:
             known, value = _deepest(location, data)
-            reason = detail["msg"].removeprefix("Value error, ")
-            reason = _TOML_WORDS.get(detail["type"], reason.removeprefix("Input should be "))
+            reason = _TOML_WORDS.get(detail["type"], detail["msg"].removeprefix("Input should be "))
             wrong.setdefault(f"`{_dotted(known)}` cannot be {value!r}", []).append(reason)
     for what, reasons in wrong.items():
         yield f"{what}. Expected: {'; or '.join(dict.fromkeys(reasons))}."
