@@ -99,6 +99,16 @@ def test_plain_dbt_drops_a_deleted_model_and_nothing_of_the_users(home):
     assert is_current(home)
 
 
+def test_plain_dbt_fails_cleanly_while_the_file_is_open(home):
+    with connect(home.database):
+        run = dbt(home, "build")
+
+    assert run.returncode != 0
+    assert "open elsewhere" in run.stdout
+    assert "Traceback" not in run.stdout + run.stderr
+    assert is_current(home)
+
+
 def test_dbt_deps_spares_the_users_package(home):
     assert dbt(home, "deps").returncode == 0
     assert (home.folder / "dbt/custom/models/idle_cash.sql").exists()
