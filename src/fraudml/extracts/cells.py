@@ -40,6 +40,8 @@ def convert(cells: pl.Series, parse: Callable[[str], object], dtype: pl.DataType
 
 def code(text: str) -> str:
     """An identifier without what spreadsheets add: ="007", '007, 7.0 or 6.9999999999."""
+    if text.isdecimal():
+        return text
     text = re.sub(r"""^="(.*)"$|^'(\d+)$""", r"\1\2", text)
     if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+(\.0+)?", text):
         text = re.sub("[, ]", "", text)

@@ -21,6 +21,7 @@ _CATEGORIES = {
     "risk": r"f07",
 }
 _QUARTER_ON_QUARTER = {"f081601b", "f081001b"}
+_MAX_CASE_COLUMNS = 20
 _PANEL_SETTINGS = (
     *("firm_id", "fiscal_year", "is_fraud", "firm_name"),
     *("industry", "total_assets", "revealed_on", "case_id"),
@@ -56,8 +57,9 @@ def _measures(
     known: dict[int, Field],
     unknown: Callable[[str], Field],
 ) -> dict[int, Field]:
-    """Every column that is neither a fixed one, nor ignored, nor an identifier or date."""
+    """Every column that is not a fixed one, ignored, a label, an identifier or a date."""
     fixed = {at for positions in roles.values() for at in positions}
+    fixed.update(find_roles("panel", header).get("flag", []))
     return {
         at: known.get(at) or unknown(cell)
         for at, cell in enumerate(header)
@@ -98,7 +100,9 @@ def _panel(header: Sequence[str], settings: Settings) -> Layout | None:
 
 def _cases(header: Sequence[str]) -> Layout | None:
     roles = find_roles("cases", header)
-    if not {"firm_id", "fiscal_year"} <= roles.keys() or "totalassets" in map(key, header):
+    # An exported mart has the same three columns, but measures as well.
+    has_measures = len(header) > _MAX_CASE_COLUMNS or any(map(headers.find_item, header))
+    if not {"firm_id", "fiscal_year"} <= roles.keys() or has_measures:
         return None
     # A list without `dataset` is still taken for one, so that its lack stops the build.
     is_bare = len(roles) > 2 and len(header) <= len(roles) + 1

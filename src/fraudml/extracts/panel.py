@@ -61,6 +61,14 @@ def require_named_columns(parts: list[Part], settings: PanelSettings) -> None:
             )
 
 
+def labels(panel: pl.DataFrame, cases: pl.DataFrame) -> pl.Series:
+    """Whether each row is a fraud, by its flag or by a case list."""
+    firm_year = pl.struct("firm_id", "fiscal_year")
+    listed = cases.filter(dataset="panel").select(firm_year).to_series().implode()
+    flag = pl.when("has_flag").then("flag").otherwise(False)
+    return panel.select(flag | firm_year.is_in(listed)).to_series()
+
+
 def with_panel_ids(cases: pl.DataFrame, panel: pl.DataFrame) -> pl.DataFrame:
     """Match cases to the panel's firms where a spreadsheet took leading zeros from either."""
     firm = pl.col("firm_id")

@@ -99,18 +99,18 @@ def raw_tables(
     descriptions = sorted(entry for reading in readings.values() for entry in reading.descriptions)
     described = {code.lower(): (label, text) for code, label, text in descriptions}
     fields: list[Field] = []
-    small: dict[str, pl.DataFrame] = {}
+    earlier: dict[str, Merged] = {}
     # Shareholders are summed into governance, and cases are matched to the panel's firms.
     for name in sorted(TABLES, key=lambda name: name != "csmar_holders"):
         parts = _take_parts(readings, name)
         if name.startswith("csmar"):
             parts, dropped = csmar.with_descriptions(parts, described)
             audit += dropped
-        merged = _merge(name, parts, small, settings)
+        merged = _merge(name, parts, earlier, settings)
         audit += merged.audit
         fields += merged.fields.values()
         if name in ("csmar_holders", "panel"):
-            small[name] = merged.rows
+            earlier[name] = merged
         yield name, merged.rows.select(pl.exclude("occurrence", "origins"), "origins")
     set_aside = pl.concat([SET_ASIDE.to_frame(), *audit]).sort(pl.all(), nulls_last=False)
     yield "set_aside", set_aside.select(_DATASET, pl.all())
@@ -136,30 +136,32 @@ def _take_parts(readings: dict[str, Reading], table: str) -> list[Part]:
     return parts
 
 
-def _merge(
-    name: str, parts: list[Part], earlier: dict[str, pl.DataFrame], settings: Settings
-) -> Merged:
+def _merge(name: str, parts: list[Part], earlier: dict[str, Merged], settings: Settings) -> Merged:
     audit: list[pl.DataFrame] = []
     if name == "tej_reports":
         parts, audit = tej.to_year_to_date(parts, settings)
     elif name == "csmar_governance":
         parts, audit = csmar.one_row_a_period(parts)
-        parts += csmar.concentration(earlier["csmar_holders"], parts)
+        parts += csmar.concentration(earlier["csmar_holders"].rows, parts)
     elif name == "csmar_violations":
         csmar.require_label_columns(parts)
     elif name == "panel":
         panel.require_named_columns(parts, settings.panel)
     elif name == "cases":
-        parts = [replace(p, rows=panel.with_panel_ids(p.rows, earlier["panel"])) for p in parts]
+        firms = earlier["panel"].rows
+        parts = [replace(part, rows=panel.with_panel_ids(part.rows, firms)) for part in parts]
     merged = merge(name, parts, settings.extracts.prefer)
     merged = replace(merged, audit=[*audit, *merged.audit])
+    if "has_flag" in merged.rows:
+        merged = replace(merged, rows=merged.rows.with_columns(pl.col("has_flag").fill_null(False)))
     if name == "tej_reports":
-        return tej.with_institutional_holding(merged)
-    if name == "panel":
+        merged = tej.with_institutional_holding(merged)
+    elif name == "tipdm_reports":
+        refuse_copies_of_label(merged, merged.rows["flag"])
+    elif name == "panel":
         merged = panel.with_indicators(merged)
-    if "flag" in merged.rows:
-        refuse_copies_of_label(merged)
-        return replace(merged, rows=merged.rows.with_columns(pl.col("has_flag").fill_null(False)))
+    elif name == "cases":
+        refuse_copies_of_label(earlier["panel"], panel.labels(earlier["panel"].rows, merged.rows))
     return merged
 
 

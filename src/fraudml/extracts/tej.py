@@ -41,7 +41,8 @@ def _industry_code(text: str) -> str | None:
 def to_year_to_date(parts: list[Part], settings: Settings) -> tuple[list[Part], list[pl.DataFrame]]:
     """The parts, with the flows of any single-quarter tables summed over the year so far."""
     verdicts = [_is_single_quarter([part]) for part in parts]
-    single, kept = [], []
+    single: list[Part] = []
+    kept: list[Part] = []
     for part, verdict in zip(parts, verdicts, strict=True):
         if verdict is None and _flows(part):
             # A table may come as one file for each quarter.

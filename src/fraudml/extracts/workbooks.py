@@ -19,7 +19,7 @@ import polars as pl
 from fraudml.extracts.archives import Member, damaged, open_zip
 from fraudml.extracts.grids import HEAD_ROWS, Grid, IsHeader, as_text
 
-RUN_BYTES = 48_000_000
+RUN_BYTES = 4_000_000
 _FIRST_RUN_BYTES = 1_000_000
 _ROW_END = b"</row>"
 _ROUNDED = r"^-?\d{1,7}\.\d{8,9}$"
@@ -115,14 +115,15 @@ def _runs(archive: zipfile.ZipFile, path: str) -> Iterator[tuple[bytes, int]]:
             if name.endswith((".xml", ".rels")) and "worksheets/" not in name and name != path:
                 parts.writestr(name, archive.read(name))
     with archive.open(path) as sheet:
-        for xml, skipped in _cut(sheet):
+        # Every run has the workbook's shared strings parsed again, so it should dwarf them.
+        for xml, skipped in _cut(sheet, max(RUN_BYTES, 8 * shell.tell())):
             workbook = io.BytesIO(shell.getvalue())
             with zipfile.ZipFile(workbook, "a") as parts:
                 parts.writestr(path, xml)
             yield workbook.getvalue(), skipped
 
 
-def _cut(sheet: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+def _cut(sheet: IO[bytes], run_bytes: int) -> Iterator[tuple[bytes, int]]:
     xml = sheet.read(_FIRST_RUN_BYTES)
     opening, tag, xml = xml.partition(b"<sheetData>")
     # Rows without numbers, or under a namespace prefix, cannot be placed once cut apart.
@@ -130,9 +131,10 @@ def _cut(sheet: IO[bytes]) -> Iterator[tuple[bytes, int]]:
         yield opening + tag + xml + sheet.read(), 0
         return
     is_first = True
-    for more in chain(iter(lambda: sheet.read(RUN_BYTES), b""), [b""]):
-        cut = xml.rfind(_ROW_END) + len(_ROW_END) if more else len(xml)
-        if more and xml.count(_ROW_END, 0, _FIRST_RUN_BYTES * 20) < HEAD_ROWS:
+    for more in chain(iter(lambda: sheet.read(run_bytes), b""), [b""]):
+        end = xml.rfind(_ROW_END)
+        cut = end + len(_ROW_END) if more else len(xml)
+        if more and (end < 0 or (is_first and xml.count(_ROW_END) < HEAD_ROWS)):
             xml += more
             continue
         run, xml = xml[:cut], xml[cut:] + more

@@ -10,7 +10,7 @@ from fraudml.settings.base import Section
 class ExtractsSettings(Section):
     prefer: Literal["latest_period", "larger_value", "smaller_value", "stop"] = "latest_period"
     """Which value wins where files disagree and their inner timestamps cannot tell."""
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = Field(default_factory=dict)
     """Your header, and the known header or item to read it as, or `ignore`."""
     date_order: Literal["day_first", "month_first"] | None = None
     """How to read 01/02/2024 in a column whose other dates cannot tell."""
