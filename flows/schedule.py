@@ -1,6 +1,7 @@
 """Serves the retrain as a Prefect deployment."""
 
 import hashlib
+import os
 import re
 from datetime import datetime
 from typing import Any
@@ -35,6 +36,8 @@ def cron_schedule(cron: str, timezone: str | None) -> CronSchedule:
 
 def serve(home: Home, schedule: CronSchedule) -> None:
     """Run the schedule, one run at a time, until interrupted."""
+    # Each run is a new process, which sets up its logging from the environment.
+    os.environ.setdefault("PREFECT_LOGGING_ROOT_LEVEL", "CRITICAL")
     # One deployment for each warehouse, so that serving again replaces its schedule.
     suffix = hashlib.sha256(bytes(home.folder)).hexdigest()[:6]
     logged = scheduled_retrain.with_options(

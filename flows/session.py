@@ -1,5 +1,6 @@
 """Prefect as fraudml runs it: quiet, without telemetry, and with a server of its own."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -69,8 +70,9 @@ class Session:
                     "PREFECT_API_URL and fraudml will run its own."
                 )
         # What is still queued when the server stops would end in pages of tracebacks.
-        self._stack.callback(EventsWorker.drain_all, timeout=10, at_exit=False)
-        self._stack.callback(APILogWorker.drain_all, timeout=10, at_exit=False)
+        for worker in (EventsWorker, APILogWorker):
+            self._stack.callback(worker.drain_all, timeout=10, at_exit=False)
+            logging.getLogger(worker.__name__).setLevel(logging.CRITICAL)
         return url
 
 
