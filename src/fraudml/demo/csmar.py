@@ -46,7 +46,7 @@ def write(market: Market, folder: Path, inputs: int, file_format: files.FileForm
             rows = _violations(market)
         else:
             rows = _measures(market.reports, table, formulas(fields, table), rng)
-        with ZipFile(folder / f"虚构数据{100_000_000 + number}.zip", "w") as archive:
+        with files.new_zip(folder / f"虚构数据{100_000_000 + number}.zip") as archive:
             _deliver(archive, table, rows, [labels[code] for code in rows.columns], file_format)
 
 

@@ -2,12 +2,10 @@
 
 import io
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Literal
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
 
@@ -35,13 +33,13 @@ def prepare(folder: Path) -> None:
             shutil.rmtree(folder / vendor)
 
 
-@contextmanager
-def member(archive: ZipFile, name: str) -> Iterator[IO[bytes]]:
-    """A file in a zip. Its time is fixed, so that the same market gives the same bytes."""
-    info = ZipInfo(name, date_time=(2024, 1, 1, 0, 0, 0))
-    info.compress_type = ZIP_DEFLATED
-    with archive.open(info, "w", force_zip64=True) as stream:
-        yield stream
+def new_zip(target: Path | IO[bytes]) -> ZipFile:
+    return ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1)
+
+
+def member(archive: ZipFile, name: str) -> IO[bytes]:
+    """Opened by name it has a fixed time, so that the same market gives the same bytes."""
+    return archive.open(name, "w", force_zip64=True)
 
 
 def write_csv(rows: pl.DataFrame, stream: IO[bytes]) -> None:
@@ -60,7 +58,7 @@ def write_xlsx(rows: pl.DataFrame, labels: list[str], stream: IO[bytes]) -> None
             sheet.write_row(number, 0, header)
     # xlsxwriter takes minutes over tens of millions of cells, so polars formats the data rows.
     filled = io.BytesIO()
-    with ZipFile(empty) as source, ZipFile(filled, "w") as target:
+    with ZipFile(empty) as source, new_zip(filled) as target:
         for name in source.namelist():
             head, end, tail = source.read(name).partition(b"</sheetData>")
             with member(target, name) as part:

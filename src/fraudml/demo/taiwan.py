@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from zipfile import ZipFile
 
 import polars as pl
 
@@ -39,7 +38,7 @@ def write(design: Design, folder: Path) -> None:
         stamp = f"2024010100000{number}"
         text = reports.select(*keys, *measures).write_csv(separator="\t", float_precision=2)
         with (
-            ZipFile(folder / f"TEJ{stamp}.zip", "w") as archive,
+            files.new_zip(folder / f"TEJ{stamp}.zip") as archive,
             files.member(archive, f"{stamp}.csv") as stream,
         ):
             stream.write(text.encode("utf-16"))
