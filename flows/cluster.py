@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import cast
 from uuid import uuid4
 
 from distributed import Client, KilledWorker, Worker, WorkerPlugin, as_completed, get_worker
@@ -97,4 +98,4 @@ def _attempt(call: Call, plugin: str, code: str) -> Attempt:
             f"The worker at {worker.address} has other versions of fraudml or its libraries, and "
             "would give other numbers. Install the same versions there and restart it."
         )
-    return call.attempt(worker.plugins[plugin].samples)
+    return call.attempt(cast(_Held, worker.plugins[plugin]).samples)

@@ -1,6 +1,7 @@
 """Figures that several studies draw."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import altair as alt
 import numpy as np
@@ -63,11 +64,11 @@ def box_plots(frame: pl.DataFrame, value: str, by: str, facet: str | None = None
     base = alt.Chart(summary, width=250 if facet else 520, height=alt.Step(24)).encode(
         alt.Y(f"{by}:N", title=None, sort=_order(frame, by))
     )
-    axis = {"title": value.replace("_", " "), "scale": alt.Scale(zero=False)}
+    x = partial(alt.X, title=value.replace("_", " "), scale=alt.Scale(zero=False))
     boxes = alt.layer(
-        base.mark_rule().encode(alt.X("p5:Q", **axis), alt.X2("p95")),
-        base.mark_bar(size=14, opacity=0.75).encode(alt.X("q1:Q", **axis), alt.X2("q3")),
-        base.mark_tick(color="black", size=14).encode(alt.X("median:Q", **axis)),
+        base.mark_rule().encode(x("p5:Q"), alt.X2("p95")),
+        base.mark_bar(size=14, opacity=0.75).encode(x("q1:Q"), alt.X2("q3")),
+        base.mark_tick(color="black", size=14).encode(x("median:Q")),
     )
     if facet is None:
         return boxes

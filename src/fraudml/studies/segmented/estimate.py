@@ -43,7 +43,7 @@ def announce(
             curves = 2 * budget.curve_repeats
             fits += windows + len(sizes) + curves * len(CURVE_SHARES) * len(industries)
             repeated = windows * _at_most(split.inside, budget.window_rows)
-            repeated += curves * sum(CURVE_SHARES) * sum(industries)
+            repeated += round(curves * sum(CURVE_SHARES) * sum(industries))
             seconds += per_row * (share * repeated + _EXPLAINED * sum(sizes))
     lab.announce("The whole study, if a forest wins", fits + budget.later_years, seconds)
 

@@ -17,7 +17,7 @@ _FREE = alt.Scale(zero=False)
 _METRIC_PANELS = alt.Facet("metric:N", title=None, sort=list(_NAMES.values()))
 _SIDES = alt.Color("model:N", title=None, scale=alt.Scale(domain=["GM", "SM"]))
 _SWARM_ROWS = 200
-_BLUE, _ORANGE, _, _, _RED, _GREY, *_ = PALETTE
+_BLUE, _ORANGE, _, _, _RED, _GREY = PALETTE[:6]
 
 
 def candidates(runs: pl.DataFrame, ranking: pl.DataFrame) -> Chart:

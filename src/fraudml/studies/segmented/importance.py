@@ -30,7 +30,7 @@ class Importance:
     """Those of the explained rows."""
     forest_rank: NDArray[np.int64]
     """The rank by the trees' own importance. Zero for a model that has none."""
-    grid: NDArray[np.float64]
+    grid: NDArray[np.floating]
     dependence: NDArray[np.float64]
     """The mean score with the feature set to each value of `grid`."""
 
@@ -42,7 +42,7 @@ def explain(samples: Samples, model: Any, fit: Fit, most_rows: int) -> Importanc
     X = fit.inputs(samples, np.random.default_rng(fit.seed).permutation(fit.test)[:most_rows])
     shap = shap_values(model, X, seed=fit.seed).values
     sizes = np.abs(shap).mean(axis=0)
-    top = np.argsort(-sizes, kind="stable")[: min(TOP, np.count_nonzero(sizes))]
+    top = np.argsort(-sizes, kind="stable")[: min(TOP, int((sizes > 0).sum()))]
     grid = np.nanpercentile(samples.X[:, top], PERCENTILES, axis=0).reshape(len(PERCENTILES), -1)
     dependence = np.empty(grid.shape)
     for at, column in enumerate(top):

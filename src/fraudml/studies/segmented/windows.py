@@ -81,7 +81,8 @@ def try_window(samples: Samples, draw: Draw) -> Judged:
     scores = fraud_scores(learned.model, fit.inputs(samples, fit.test))
     over_chance = auroc_gain(labels, scores, np.zeros(len(scores)), samples.firm_codes[fit.test])
     metrics = judge(labels, scores, learned.threshold)
-    return Judged(len(fit.train), *(metrics[m] for m in METRICS), float(over_chance.standard_error))
+    ranked_by = {name: metrics[name] for name in METRICS}
+    return Judged(len(fit.train), standard_error=float(over_chance.standard_error), **ranked_by)
 
 
 def plan_draws(
