@@ -1,16 +1,19 @@
+import tomllib
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
+import tomlkit
 from scipy.stats import pearsonr
 
 from fraudml.errors import TooFewFraudsError
 from fraudml.evaluation.metrics import auroc
 from fraudml.models.registry import check_spec, make_estimator
+from fraudml.settings import ModelSpec
 from fraudml.studies.holdouts import random_holdout
 from fraudml.studies.lab import Lab
-from fraudml.studies.search import Search
+from fraudml.studies.search import Search, tune
 from fraudml.studies.voting import STUDY
 from fraudml.studies.voting.models import candidates, hold_contest
 from fraudml.studies.voting.report import as_the_paper_reads
@@ -92,6 +95,9 @@ def test_a_hard_vote_flags_no_more_than_either_member(findings):
 def test_the_winner_is_a_registry_model_that_gives_the_studys_scores(lab, findings):
     spec = findings.winner.spec
     check_spec(spec)
+    for model in findings.scored:
+        as_toml = tomlkit.dumps(model.spec.model_dump(exclude_none=True))
+        assert ModelSpec(**tomllib.loads(as_toml)) == model.spec
     holdout = random_holdout(lab, 0.3, lab.seed)
     model = make_estimator(spec, lab.seed).fit(lab.samples.X[holdout.train], holdout.train_labels)
     stored = next(scored for scored in findings.scored if scored.spec == spec).predictions
@@ -113,10 +119,11 @@ def test_noise_scores_about_one_half():
 
 
 def test_thresholds_come_from_rows_that_did_not_choose_the_features():
-    # Choosing among 100 columns of noise makes the search's own folds score about 0.7.
     lab = lab_on(firms=300, years=1, features=100, signal=0, rate=0.3)
-    contest = hold_contest(lab, "", random_holdout(lab, 0.1, 0), Search(folds=2, points=1))
-    assert contest.singles.tuned["Logistic"].cv_auroc < 0.58
+    holdout, search = random_holdout(lab, 0.1, 0), Search(folds=2, points=1)
+    contest = hold_contest(lab, "", holdout, search)
+    flattered = tune(lab, "", candidates(contest.selection.kept)[:1], holdout, search)
+    assert contest.singles.tuned["Logistic"].cv_auroc < 0.58 < flattered["Logistic"].cv_auroc
 
 
 def test_test_rows_choose_nothing(lab, findings):

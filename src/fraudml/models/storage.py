@@ -153,7 +153,7 @@ def _classifiers(obj: Any) -> Iterator[Any]:
     elif isinstance(obj, dict | list | tuple):
         for item in obj.values() if isinstance(obj, dict) else obj:
             yield from _classifiers(item)
-    elif is_dataclass(obj) or isinstance(obj, BaseEstimator):
+    elif is_dataclass(type(obj)) or isinstance(obj, BaseEstimator):
         yield from _classifiers(obj.__getstate__())
 
 

@@ -49,7 +49,7 @@ def features_section(lab: Lab, holdout: Holdout) -> Section:
         [
             "Training rows only, winsorised at 1% and standardised. A category's leading features "
             "are those that weigh most in its first two principal components, which are found "
-            "without the labels.",
+            "without the labels. Amounts in currency are left out: they would only measure size.",
             Table(
                 "components",
                 "Variance explained by the principal components",
@@ -87,7 +87,7 @@ def _categories(lab: Lab, X: Matrix) -> list[_Category]:
     catalog = (
         lab.samples.catalog.select("category", "feature", label=f"label_{lab.language}")
         .with_row_index("position")
-        .filter(scaled.any(axis=0))
+        .filter(pl.Series(scaled.any(axis=0)), lab.samples.catalog["kind"] != "amount")
     )
     categories = []
     for (name,), own in catalog.sort("category", "position").group_by(

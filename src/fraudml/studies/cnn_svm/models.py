@@ -138,6 +138,7 @@ def train_network(samples: Samples, job: NetworkJob) -> Network:
     by_logistic = fraud_scores(model, scored)
     return Network(
         np.stack([by_svm, by_logistic]),
+        # The logistic head's time includes the SVM head's, a small part of the network's.
         np.array([trained - started, trained - started + refitted - svm_scored]),
         np.array([svm_scored - trained, time.perf_counter() - refitted]),
         np.array(network.history_["loss"]),

@@ -113,7 +113,7 @@ def repeats_section(runs: pl.DataFrame, seed: int) -> Section:
                 "intervals",
                 "Bootstrap intervals of the means, and tests of normality",
                 described.select("metric", "model", "mean", *checks),
-                "A test is blank where nothing varied.",
+                "A test is blank where nothing varied, and means little with few splits or ties.",
                 _HEADINGS | {"shapiro_w": "Shapiro–Wilk W", "shapiro_p": "Shapiro–Wilk p"},
             ),
             Table("tests", "Whether the six models differ", tests, headings=_HEADINGS),

@@ -63,7 +63,8 @@ def candidates(columns: Rows) -> list[Candidate]:
     counts = range(1, max(len(columns), 2))
     # The paper leaves other parameters at the libraries' defaults, which the registry's are not.
     boosting = {"n_estimators": 100, "subsample": 1, "colsample_bytree": 1, "min_child_weight": 1}
-    grown = {"max_depth": None, "min_samples_leaf": 1}
+    # A depth that no tree reaches, since `fraudml.toml` cannot hold "unlimited".
+    grown = {"max_depth": 100, "min_samples_leaf": 1}
     splitting = {"criterion": ("gini", "entropy"), "max_features": counts}
     models: list[tuple[str, dict[str, Any], dict[str, Any]]] = [
         (

@@ -79,6 +79,7 @@ def results_section(holdout: Holdout, contest: Contest) -> Section:
 
 def pairs_section(lab: Lab, holdout: Holdout, contest: Contest) -> Section:
     pairs = contest.pairs.trials
+    soft = [pair for pair in pairs if pair.spec.name == "soft_vote"]
     gains = _gains(lab, contest.everyone, [(pair.name, with_smote("XGBoost")) for pair in pairs])
     headings = {"base_auroc": "AUROC of XGBoost alone", **_INTERVAL}
     return Section(
@@ -87,7 +88,7 @@ def pairs_section(lab: Lab, holdout: Holdout, contest: Contest) -> Section:
             "Both members train with SMOTE. A soft vote is their mean score. A hard vote says "
             "fraud only if both do, and ranks firms with as many votes by their mean score.",
             Table("pairs", "The gain from a vote", gains, _PAIRED, headings),
-            Figure("roc_pairs", "ROC curves of the votes", _curves(pairs, holdout)),
+            Figure("roc_pairs", "ROC curves of the soft votes", _curves(soft, holdout)),
         ],
     )
 
