@@ -58,6 +58,16 @@ def test_text_becomes_indicators_across_files(read):
     assert rows == [(0, 1, 1), (0, 1, 0), (1, 0, None), (None, None, 0)]
 
 
+def test_a_first_row_without_bare_numbers_is_still_data(read):
+    tables = read({"p.csv": "firm_id,fiscal_year,is_fraud,origins,slot\nAB,FY2020,no,$5,$6\n"})
+    assert tables["panel"].select("firm_id", "origins_input", "slot").rows() == [("AB", 5, 6)]
+
+
+def test_an_exported_mart_is_not_a_case_list(read):
+    tables = read({"p.csv": "dataset,firm_id,fiscal_year,total_assets\ncsmar,1,2020,5\n"})
+    assert (tables["cases"].height, tables["panel"].height) == (0, 1)
+
+
 def test_text_in_a_number_column_is_listed(read):
     tables = read({"p.csv": PANEL + "003,2020,0,see note\n"})
     assert tables["panel"]["size"].to_list() == [1.5, 2.5, None]
@@ -136,6 +146,7 @@ def test_a_case_without_a_year_is_set_aside(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (CASES + "panel,AB,soon,,\n", "line 2: 'soon' under 'fiscal_year'"),
         (CASES + "wind,1,2020,,\n", "line 2: 'wind' under 'dataset' is none of"),
         (CASES + "panel,1,2018-2020,,\n", "line 2: '2018-2020' under 'fiscal_year'"),
         (CASES + "panel,1,2020,,last spring\n", "line 2: 'last spring' under 'revealed_on'"),

@@ -62,9 +62,10 @@ def test_invented_data_is_marked_and_never_mixes(read):
         read({"b.csv": BALANCE})
 
 
-def test_a_warehouse_inside_the_folder_is_not_input(tmp_path):
-    write(tmp_path, {"p.csv": PANEL})
-    home = Home(tmp_path / "warehouse")
+@pytest.mark.parametrize("where", ["warehouse", "."])
+def test_a_warehouse_in_the_folder_is_not_input(tmp_path, where):
+    write(tmp_path, {"p.csv": PANEL, f"{where}/fraudml.toml": "seed = 1"})
+    home = Home(tmp_path / where)
     assert prepare(home, tmp_path, quick()) == prepare(home, tmp_path, quick())
 
 

@@ -67,15 +67,16 @@ def open_zip(member: Member) -> Iterator[zipfile.ZipFile]:
             if any(info.flag_bits & _ENCRYPTED for info in archive.infolist()):
                 raise FraudmlError(f"{member.name} needs a password. Unpack it yourself.")
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
         raise damaged(member.name, error) from error
     except NotImplementedError as error:
         raise FraudmlError(f"{member.name}: {error}. Unpack it yourself.") from error
 
 
 def damaged(name: str, cause: object) -> FraudmlError:
+    reason = str(cause).partition("\n")[0] or "it ends too soon"
     return FraudmlError(
-        f"{name} is damaged or incomplete ({str(cause).splitlines()[0]}). If it is still being "
+        f"{name} is damaged or incomplete ({reason}). If it is still being "
         "copied, wait; otherwise download it again or take it out of the folder."
     )
 

@@ -13,6 +13,7 @@ TABLE_SUFFIXES = frozenset(
     {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".parquet", ".dta", ".zip"}
 )
 _PATIENCE_SECONDS = 5
+_WAREHOUSE_FILES = ("fraudml.", "extracts_folder.")
 
 
 class FileState(NamedTuple):
@@ -51,6 +52,9 @@ def snapshot(folder: Path) -> dict[str, FileState]:
             folders.clear()
             continue
         visited.add(here.resolve())
+        if here == folder and _is_warehouse(here):
+            folders[:] = set(folders) - {"cache", "models", "reports"}
+            names = [name for name in names if not name.startswith(_WAREHOUSE_FILES)]
         folders[:] = sorted(name for name in folders if not is_clutter(name))
         for path in (here / name for name in names if not is_clutter(name)):
             if path.is_file():
@@ -59,7 +63,8 @@ def snapshot(folder: Path) -> dict[str, FileState]:
 
 
 def _is_warehouse(folder: Path) -> bool:
-    return (folder / "fraudml.duckdb").exists() or (folder / "cache" / "extracts").is_dir()
+    marks = ("fraudml.duckdb", "fraudml.toml", ".lock", "cache/extracts")
+    return any((folder / mark).exists() for mark in marks)
 
 
 def settled_files(folder: Path, settings: ExtractsSettings) -> dict[str, FileState]:

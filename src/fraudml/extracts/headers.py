@@ -15,7 +15,7 @@ from fraudml.extracts.tables import TABLES, Field
 IGNORE = "ignore"
 _RESERVED = {column for table in TABLES.values() for column in (*table.key, *table.columns)} | {
     *("feature_year", "target_year", "is_fraud", "known_on", "observable_on"),
-    *("source_file", "source_line"),
+    *("source_file", "source_line", "origins"),
 }
 _METADATA = re.compile(
     r"(^|_)(id|date|name|no|key|year|zip|url|phone)$|code$|_on$|^(id|date|unnamed|_+index)(_|$)"

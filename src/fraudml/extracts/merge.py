@@ -47,10 +47,10 @@ def merge(name: str, parts: Sequence[Part], prefer: str) -> Merged:
     )
     every = pl.concat([schema.to_frame(), *sourced])
     keys = every.group_by(key).agg(origins=pl.struct("file", "line"))
-    keys = keys.sort(key).with_row_index("slot")
+    keys = keys.sort(key).with_row_index("_slot")
     slots = every.join(
-        keys.select(*key, "slot"), on=key, how="left", nulls_equal=True, maintain_order="left"
-    )["slot"]
+        keys.select(*key, "_slot"), on=key, how="left", nulls_equal=True, maintain_order="left"
+    )["_slot"]
     starts = np.cumsum([0, *(part.rows.height for part in parts)]).tolist()
     placed = [
         replace(part, rows=part.rows.with_columns(_slot=slots.slice(start, part.rows.height)))

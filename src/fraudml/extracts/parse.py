@@ -1,5 +1,6 @@
 """Turns one recognised grid into typed rows, accounting for each that it leaves out."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from fraudml.settings.datasets import ExtractsSettings
 _KEYS = ("dataset", "firm_id", "period_end", "fiscal_year", "report_type", "holder_rank")
 _NO_UNIT = "没有单位"
 _LABEL_ROWS = 3
+_KEY_VALUE = re.compile(rf"\d|^({'|'.join(DATASETS)})$", re.IGNORECASE)
 _ROW = pl.col("row")
 
 
@@ -31,7 +33,9 @@ class Parsed:
 
 def parse_grid(grid: Grid, layout: Layout, settings: ExtractsSettings) -> Parsed:
     table = layout.tables[0]
-    rows, labels, units = _data_rows(grid)
+    rows, captions = _data_rows(grid, layout)
+    labels = next((row for row in captions if _NO_UNIT not in row.values()), {})
+    units = next((row for row in captions if row is not labels), {})
     rows_read = rows.height + len(grid.broken)
     if table == "esg_scores":
         grid, layout, rows = esg.lengthen(grid, layout, rows)
@@ -49,23 +53,25 @@ def parse_grid(grid: Grid, layout: Layout, settings: ExtractsSettings) -> Parsed
         fields = tuple(field for field in measures if field.raw_table == name)
         own = _own_rows(typed, name, [field.feature for field in fields], columns)
         parts.append(Part(name, grid.name, grid.stamp, fields, own))
-    note = f"Above the header: {' / '.join(grid.above)[:200]}" if grid.above else None
+    is_usual = any(_NO_UNIT in row.values() for row in captions)
+    around = [*grid.above, *(" ".join(list(row.values())[:3]) for row in captions if not is_usual)]
+    note = f"Taken as part of the header: {' / '.join(around)[:200]}" if around else None
     record = FileRecord(grid.name, layout.taken_for, table, rows_read, note)
     return Parsed(record, parts, columns.audit)
 
 
-def _data_rows(grid: Grid) -> tuple[pl.DataFrame, dict[int, str], dict[int, str]]:
-    """The rows that hold anything, less the labels and units under the header, and those two."""
+def _data_rows(grid: Grid, layout: Layout) -> tuple[pl.DataFrame, list[dict[int, str]]]:
+    """The rows that hold anything, and apart from them the labels and units under the header."""
     first, *rest = map(_without_blanks, grid.blocks)
-    wordy = []
+    keys = [at for role in _KEYS for at in layout.roles.get(role, [])]
+    captions = []
     for row in first.drop("source_line").head(_LABEL_ROWS).iter_rows():
         words = {at: str(cell).strip() for at, cell in enumerate(row) if cell not in (None, "")}
-        if any(word.lstrip("-('\"=")[:1].isdigit() for word in words.values()):
+        has_number = any(re.match(r"[-(]?\d", word) for word in words.values())
+        if has_number or any(_KEY_VALUE.search(words.get(at, "")) for at in keys):
             break
-        wordy.append(words)
-    labels = next((row for row in wordy if _NO_UNIT not in row.values()), {})
-    units = next((row for row in wordy if row is not labels), {})
-    return stack([first.slice(len(wordy)), *rest]), labels, units
+        captions.append(words)
+    return stack([first.slice(len(captions)), *rest]), captions
 
 
 def _without_blanks(block: pl.DataFrame) -> pl.DataFrame:
