@@ -38,7 +38,9 @@ def keep_only(monkeypatch, *names):
 @pytest.fixture(scope="module")
 def lab():
     samples = make_samples(320, 9, 14, rate=0.15, risk=industry_f_differs, type_of=with_a_rare_type)
-    small = pl.when(pl.col("firm_id").str.ends_with("00")).then(pl.lit("P")).otherwise("industry")
+    small = (
+        pl.when(pl.col("firm_id").str.ends_with("00")).then(pl.lit(GENERAL)).otherwise("industry")
+    )
     return Lab(replace(samples, keys=samples.keys.with_columns(industry=small)))
 
 
@@ -87,8 +89,8 @@ def test_small_segments_are_listed_with_the_reason(findings):
     status = dict(findings.table("segments").select("segment", "status").rows())
     assert status["P2501 虚构利润"] == status["C"] == "modelled"
     assert "training frauds" in status["P2513"]
-    assert "over 300" in status["P"]
-    assert {"P", "P2513"}.isdisjoint(findings.table("verdicts")["segment"])
+    assert "over 300" in status["General (industry)"]
+    assert {"General (industry)", "P2513"}.isdisjoint(findings.table("verdicts")["segment"])
 
 
 def test_windows_are_searched_for_types_and_the_largest_industry(findings):

@@ -93,7 +93,8 @@ def _economies(lab: Lab, budget: Budget) -> list[Departure]:
             f"The best of {', '.join(budget.repeatable)} does."
         ),
         "Stage 3 trains on all the rows of a window.": (
-            f"On about {budget.max_rows:,} at most, or {CHEAP_ROWS} times as many for those five."
+            f"On about {budget.max_rows:,} at most, or {CHEAP_ROWS} times as many for those five. "
+            "That takes away part of the general model's lead in size over an industry's."
         ),
         "100 repeats of each window.": (
             f"{budget.window_repeats} repeats of {budget.window_rows:,} rows and "

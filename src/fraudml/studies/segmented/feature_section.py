@@ -27,7 +27,9 @@ def feature_section(lab: Lab, models: Sequence[Model], results: pl.DataFrame) ->
         winners = results.filter(verdict="SM").sort("gain_low", descending=True)
         featured += winners["segment"].head(_FEATURED).to_list()
     label = pl.col(f"label_{lab.language}")
-    distinct = pl.when(label.is_unique()).then(label).otherwise("feature")
+    distinct = (
+        pl.when(label.is_unique()).then(label).otherwise(pl.format("{} ({})", label, "feature"))
+    )
     labels = lab.samples.catalog.select(distinct).to_series().to_list()
     curves = pl.concat(_dependence(lab, model, labels) for model in models)
     shared = curves.filter(

@@ -104,7 +104,7 @@ def beeswarms(models: Mapping[str, Importance], labels: list[str]) -> Chart:
     known = alt.when("isValid(datum.level)").then(shade).otherwise(alt.value("#b8bec8"))
     panels = [
         alt.Chart(_swarm(found, labels), title=name, width=220, height=230)
-        .mark_circle(size=9, opacity=0.8, invalid=None)
+        .mark_circle(size=9, opacity=0.8, invalid=None, aria=False)
         .encode(
             alt.X("shap:Q", title="SHAP value", axis=alt.Axis(tickCount=4)),
             alt.Y("feature:N", title=None, sort=None, axis=alt.Axis(labelLimit=230)),

@@ -80,7 +80,7 @@ def general(lab: Lab) -> Segment:
 
 
 def segments(lab: Lab, names: Mapping[str, str]) -> list[Segment]:
-    """Every fraud type, then every industry."""
+    """Every fraud type, then every industry, each under a name of its own."""
     samples, everyone = lab.samples, general(lab).members
     types = samples.labels["fraud_type"].drop_nulls().unique().sort()
     industry = samples.keys["industry"]
@@ -89,10 +89,13 @@ def segments(lab: Lab, names: Mapping[str, str]) -> list[Segment]:
         ("industry", code, industry.eq_missing(code).to_numpy(), lab.y)
         for code in industry.gather(lab.rows).drop_nulls().unique().sort()
     ]
-    return [
-        Segment(kind, code, f"{code} {names.get(code, '')}".strip(), members, y)
-        for kind, code, members, y in parts
-    ]
+    found: dict[str, Segment] = {}
+    for kind, code, members, y in parts:
+        name = f"{code} {names.get(code, '')}".strip()
+        if name == GENERAL or name in found:
+            name = f"{name} ({kind})"
+        found[name] = Segment(kind, code, name, members, y)
+    return list(found.values())
 
 
 def why_skipped(lab: Lab, split: Split, segment: Segment) -> str | None:
