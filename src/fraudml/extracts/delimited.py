@@ -16,7 +16,7 @@ from fraudml.extracts.archives import Member, damaged
 from fraudml.extracts.grids import HEAD_ROWS, BrokenRow, Grid, IsHeader
 
 _SEPARATORS = "\t,;|"
-_BLOCK_LINES = 100_000
+_BLOCK_LINES = 20_000
 _MAX_LINES_IN_ROW = 2_000
 csv.field_size_limit(2**24)
 
@@ -29,9 +29,7 @@ def decode(member: Member) -> str | None:
 
 
 def read_delimited(member: Member, text: str, is_header: IsHeader) -> Grid:
-    # TEJ writes NUL for a missing value.
-    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    lines = pl.Series([text]).str.split("\n").explode()
+    lines = _lines(text)
     head = lines.head(HEAD_ROWS).to_list()
     found = _find_header(head, is_header)
     if found is None:
@@ -45,6 +43,12 @@ def read_delimited(member: Member, text: str, is_header: IsHeader) -> Grid:
         raise damaged(member.name, f"it ends in the middle of line {len(lines)}")
     above = [line for line in head[:at] if line.strip(f' "{separator}')]
     return Grid(member.name, header, blocks, member.stamp, broken, separator, above)
+
+
+def _lines(text: str) -> pl.Series:
+    # TEJ writes NUL for a missing value.
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    return pl.Series(text.split("\n"))
 
 
 def is_note(line: str) -> bool:
