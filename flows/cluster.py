@@ -1,5 +1,6 @@
 """Runs a study's jobs on a Dask cluster, whose workers need fraudml and nothing else."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -73,6 +74,9 @@ class _Cluster:
 @contextmanager
 def on_cluster(client: Client) -> Iterator[Executor]:
     """Dask gives the jobs of a lost worker to the others."""
+    # The client logs tracebacks for the failures that are explained below.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     cluster = _Cluster(client)
     if not client.nthreads():
         progress.say("The cluster has no worker yet. Waiting for one.")
