@@ -8,6 +8,7 @@ import pytest
 
 from fraudml import api
 from fraudml.errors import FraudmlError
+from fraudml.warehouse import guard
 from tests.flows.panels import FIRMS, command, fraudml, rows, run_ids, write_years
 
 pytestmark = pytest.mark.usefixtures("prefect")
@@ -103,6 +104,11 @@ def test_lost_inputs_stop_an_unattended_run(home):
     for loss in ("unreadable: late.csv", "panel fell from 960", "no longer labelled: panel"):
         assert loss in state.message
     assert home.database.read_bytes() == whole
+
+
+def test_by_hand_a_loss_is_published_with_a_note(home, monkeypatch):
+    monkeypatch.setattr(guard, "losses", lambda before, after: ["A file is gone."])
+    assert "A file is gone." in api.score(warehouse=home.folder).notes["note"]
 
 
 def test_two_runs_at_once_lose_nothing(home):
