@@ -33,16 +33,18 @@ class Calibrator:
         `maturity` is the chance that a row's fraud, if there is one, is known by now. Rows whose
         score is NaN were not held out, and inform only the overall rate.
         """
-        scores, fraud = np.asarray(scores, dtype=float), np.asarray(y, dtype=bool)
+        values, fraud = np.asarray(scores, dtype=float), np.asarray(y, dtype=bool)
         known = np.ones(len(fraud)) if maturity is None else np.asarray(maturity, dtype=float)
-        held = ~np.isnan(scores)
+        held = ~np.isnan(values)
         rate = np.clip(fraud.sum() / known.sum(), 1e-6, 1 - 1e-6)
         boost = fraud.mean() / fraud[held].mean() if fraud[held].any() else 1.0
-        scores, fraud, known = scores[held], fraud[held], known[held]
+        values, fraud, known = values[held], fraud[held], known[held]
 
-        knots, which = np.unique(np.quantile(scores, _QUANTILES), return_inverse=True)
+        knots, which = np.unique(np.quantile(values, _QUANTILES), return_inverse=True)
         quantiles = ndtri(np.bincount(which, _QUANTILES) / np.bincount(which))
-        terms = _terms(scores, knots, quantiles)
+        if not fraud.any():
+            return cls(knots, quantiles, np.array([logit(rate), _MIN_SLOPE, 0]))
+        terms = _terms(values, knots, quantiles)
 
         def loss(coefficients: Values) -> tuple[float, Values]:
             p = np.clip(expit(coefficients @ terms), 1e-12, 1 - 1e-12)

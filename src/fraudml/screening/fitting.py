@@ -46,7 +46,8 @@ def fit_across_firms(samples: Samples, plan: Plan, as_of: date) -> Fit:
     rows = samples.observed(as_of)
     y, firms = samples.revealed(as_of)[rows], samples.firm_codes[rows]
     _require_enough(_training_set(samples, rows, plan, as_of), samples.dataset, as_of)
-    routes, fits = [], []
+    routes: list[Route] = []
+    fits = []
     for train, test in grouped_folds(firms, y, N_FOLDS, plan.seed):
         fits.append(_fit(samples, rows[train], plan, as_of))
         # The first fold takes every firm that no later one claims, new firms included.
@@ -76,8 +77,11 @@ def _fit(samples: Samples, rows: Rows, plan: Plan, as_of: date) -> Fit:
     if plan.screening.window == "auto":
         data = data.since(choose_first_year(data, plan.seed))
     elif plan.screening.window != "all":
-        data = data.since(data.target_years[-1] - plan.screening.window + 1)
-        _require_enough(data, f"{samples.dataset}, within screening.window,", as_of)
+        # The newest years may be too young for any fraud to be known, and do not count.
+        data = data.since(data.target_years[data.y][-1] - plan.screening.window + 1)
+        _require_enough(
+            data, f"{samples.dataset}, within screening.window,", as_of, "Lengthen the window."
+        )
 
     general = _calibrated(data, plan)
     types = {name: data.of_type(name) for name in data.by_type}
@@ -109,7 +113,12 @@ def _training_set(samples: Samples, rows: Rows, plan: Plan, as_of: date) -> Trai
     return TrainingSet.of(samples, rows, as_of, with_amounts=plan.model.name != "blend")
 
 
-def _require_enough(data: TrainingSet, where: str, as_of: date) -> None:
+def _require_enough(
+    data: TrainingSet,
+    where: str,
+    as_of: date,
+    remedy: str = "Add more years or more labelled cases.",
+) -> None:
     if data.is_learnable:
         return
     if len(data.y) and not data.features:
@@ -117,7 +126,7 @@ def _require_enough(data: TrainingSet, where: str, as_of: date) -> None:
     raise TooFewFraudsError(
         f"{where} has {data.y.sum()} frauds known by {as_of} among {len(data.y)} rows that a fit "
         f"can learn from. Each fit needs {MIN_FRAUDS} frauds at {MIN_FRAUD_FIRMS} or more firms, "
-        "and as many clean rows. Add more years or more labelled cases."
+        f"and as many clean rows. {remedy}"
     )
 
 

@@ -21,8 +21,7 @@ class NamedVariables:
     @classmethod
     def find(cls, lab: Lab, names: Sequence[str]) -> Self:
         listed = [name for name in names if name in lab.samples.features]
-        filled = ~np.isnan(lab.samples.X[:, lab.columns(listed)]).all(axis=0)
-        present = [name for name, has_values in zip(listed, filled, strict=True) if has_values]
+        present = [n for n in listed if not np.isnan(lab.samples.X[:, lab.columns([n])]).all()]
         return cls(present, [name for name in names if name not in present], lab.columns(present))
 
     @property

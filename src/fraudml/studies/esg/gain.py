@@ -54,7 +54,9 @@ def measure(lab: Lab, indicators: Rows) -> Gain:
         return Gain(f"The gain from ESG is not measured on the rated firms. {error}")
 
     frame = pl.DataFrame(
-        _difference(*models, metric) for models in (split, later) for metric in ("auroc", "auprc")
+        _difference(without, with_esg, metric)
+        for without, with_esg in (split, later)
+        for metric in ("auroc", "auprc")
     )
     last = frame.filter(metric="auroc").row(-1, named=True)
     where = "out of time" if last["validation"] == "later_years" else "on held-out firms"

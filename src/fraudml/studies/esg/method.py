@@ -28,7 +28,7 @@ INDICATORS = (
     "top_ten_holding",
 )
 
-_XGBOOST_GRID = {"max_depth": [2, 3, 5], "learning_rate": [0.02, 0.05, 0.1]}
+_XGBOOST_GRID: dict[str, list] = {"max_depth": [2, 3, 5], "learning_rate": [0.02, 0.05, 0.1]}
 _MODELS: dict[str, tuple[str, dict[str, list]]] = {
     "XGBoost": ("xgboost", _XGBOOST_GRID),
     "SVM": ("svm", {"C": [0.1, 1, 10]}),
