@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
+from fraudml.atomic import replacing
 from fraudml.errors import FraudmlError
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
@@ -33,27 +34,21 @@ def check_format(path: Path) -> None:
 def write_frame(frame: pl.DataFrame, path: Path) -> None:
     """Write .csv, .xlsx, .parquet or .dta, by the suffix."""
     check_format(path)
-    with _replacing(path) as pending:
+    with _exporting(path) as pending:
         _WRITERS[path.suffix.lower()](frame, pending)
 
 
 def write_workbook(sheets: Mapping[str, pl.DataFrame], path: Path) -> None:
     """Write one sheet for each frame."""
-    with _replacing(path) as pending:
+    with _exporting(path) as pending:
         _write_sheets(sheets, pending)
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    pending = path.with_name(f".{path.name}.part")
+def _exporting(path: Path) -> Iterator[Path]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        pending.touch()
-        try:
+        with replacing(path) as pending:
             yield pending
-            pending.replace(path)
-        finally:
-            pending.unlink(missing_ok=True)
     except OSError as error:
         raise FraudmlError(
             f"Cannot write {path}: {error.strerror or error}. "

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from fraudml.atomic import replacing
+
 if TYPE_CHECKING:
     from fraudml.settings import Settings
 
@@ -63,8 +65,6 @@ class Home:
     def remember_extracts(self, folder: Path) -> None:
         """Make `folder` the default. One inside the warehouse folder moves with it."""
         inside = folder.is_relative_to(self.folder)
-        pending = self._extracts_pointer.with_suffix(".tmp")
-        pending.write_text(
-            f"{folder.relative_to(self.folder) if inside else folder}\n", encoding="utf-8"
-        )
-        pending.replace(self._extracts_pointer)
+        named = folder.relative_to(self.folder) if inside else folder
+        with replacing(self._extracts_pointer) as pending:
+            pending.write_text(f"{named}\n", encoding="utf-8")

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 import warnings
 from collections.abc import Iterator
 from dataclasses import is_dataclass
@@ -17,6 +16,7 @@ import skops.io
 from pydantic import BaseModel, ValidationError
 from sklearn.base import BaseEstimator
 
+from fraudml.atomic import replacing
 from fraudml.errors import FraudmlError
 
 FORMAT = 1
@@ -63,7 +63,8 @@ def save(obj: Any, path: Path) -> str:
     buffer = io.BytesIO(data)
     with ZipFile(buffer, "a") as archive:
         archive.writestr(_MANIFEST, manifest.model_dump_json())
-    _write_whole(path, buffer.getbuffer())
+    with replacing(path) as pending:
+        pending.write_bytes(buffer.getbuffer())
     return hashlib.sha256(buffer.getbuffer()).hexdigest()
 
 
@@ -160,16 +161,3 @@ def _classifiers(obj: Any) -> Iterator[Any]:
 def _versions() -> dict[str, str]:
     found = (next(iter(metadata.distributions(name=name)), None) for name in _LIBRARIES)
     return {library.name: library.version for library in found if library}
-
-
-def _write_whole(path: Path, data: memoryview) -> None:
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

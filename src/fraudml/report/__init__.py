@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fraudml.atomic import replacing
+
 if TYPE_CHECKING:
     from fraudml.home import Home
     from fraudml.settings import Settings
@@ -14,7 +16,7 @@ def write_report(db: "Database", home: "Home", settings: "Settings") -> Path:
     from fraudml.report.analyst import render
 
     page = render(db, settings.report.language)
-    home.reports.mkdir(parents=True, exist_ok=True)
-    pending = home.reports / "report.html.tmp"
-    pending.write_text(page, encoding="utf-8")
-    return pending.replace(home.reports / "report.html")
+    path = home.reports / "report.html"
+    with replacing(path) as pending:
+        pending.write_text(page, encoding="utf-8")
+    return path

@@ -2,6 +2,7 @@
 
 import tomlkit
 
+from fraudml.atomic import replacing
 from fraudml.errors import FraudmlError
 from fraudml.home import Home
 from fraudml.settings import ModelSpec
@@ -37,6 +38,5 @@ def write_winner(home: Home, spec: ModelSpec, window: str | None) -> None:
     if window is not None:
         screening = document.setdefault("screening", tomlkit.table())
         screening["window"] = int(window) if window.isdigit() else window
-    pending = path.with_suffix(".tmp")
-    pending.write_text(tomlkit.dumps(document), encoding="utf-8")
-    pending.replace(path)
+    with replacing(path) as pending:
+        pending.write_text(tomlkit.dumps(document), encoding="utf-8")

@@ -1,6 +1,5 @@
 """Finished jobs on disk, each named by everything that its result depends on."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,6 +12,7 @@ import joblib
 import numpy as np
 
 from fraudml import samples as samples_module
+from fraudml.atomic import replacing
 from fraudml.samples import Samples
 
 _PACKAGES = ("evaluation", "explain", "models", "studies")
@@ -68,11 +68,8 @@ class FitCache:
         return get_type_hints(work)["return"](**values)
 
     def write(self, path: Path, result: object) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        pending = path.with_suffix(f".{os.getpid()}.tmp")
-        with pending.open("wb") as file:
+        with replacing(path) as pending, pending.open("wb") as file:
             np.savez(file, allow_pickle=False, **vars(result))
-        pending.replace(path)
 
     def drop_unused(self) -> None:
         """Delete the results of other data, settings or code."""
