@@ -120,6 +120,11 @@ def test_a_column_that_is_all_but_the_label_is_refused(read, kind):
     assert features(read(files, extracts={"headers": {"copy": "ignore"}})) == ["honest"]
 
 
+def test_a_rare_flag_that_no_control_of_a_matched_sample_has_is_kept(read):
+    rows = "".join(f"{n},2020,{n < 100:d},{n < 12:d}\n" for n in range(200))
+    assert features(read({"p.csv": "firm_id,fiscal_year,is_fraud,warned\n" + rows})) == ["warned"]
+
+
 def test_a_copy_of_a_case_list_is_refused_too(read):
     panel = "firm_id,fiscal_year,copy\n" + "".join(f"{n},2020,{n < 12:d}\n" for n in range(99))
     cases = CASES + "".join(f"panel,{n},2020,,\n" for n in range(12))

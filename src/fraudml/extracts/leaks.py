@@ -52,8 +52,10 @@ def _marking(
     usual = clean.fill_null(_BLANK).quantile(0.5, "lower").row(0, named=True)
     strays = values.select(pl.col(name).fill_null(_BLANK) != value for name, value in usual.items())
     n_frauds, n_clean = (strays.filter(rows).sum().row(0) for rows in (flags, ~flags))
+    odds = int(flags.sum()) / int((~flags).sum())
     for feature, frauds, others in zip(values.columns, n_frauds, n_clean, strict=True):
-        if frauds >= max(MIN_FRAUDS, _FRAUDS_TO_OTHERS * others):
+        # Among a matched sample's few controls, an honest rare flag may mark nobody by chance.
+        if frauds >= max(MIN_FRAUDS, _FRAUDS_TO_OTHERS * max(others, odds * (others + 1))):
             yield feature, f"it marks {frauds} frauds and {others} other rows"
 
 
