@@ -65,17 +65,17 @@ class Samples:
     def take(self, rows: Rows) -> Self:
         return replace(self, keys=self.keys[rows], X=self.X[rows])
 
-    def evaluable(self) -> Rows:
-        """Rows with an outcome that was not already public when their figures were."""
-        return self.where(pl.col("is_fraud").is_not_null() & ~_label_was_public())
+    def filed_on_time(self, year: int) -> Rows:
+        """A feature year's rows that were known on the day that they were due."""
+        return self.where((pl.col("feature_year") == year) & (pl.col("known_on") <= due_date(year)))
 
     def observed(self, as_of: date) -> Rows:
-        """The evaluable rows whose figures and outcome could be seen on a date."""
-        return self.where(_observed(as_of))
+        """Rows whose figures and outcome could be seen on a date, and in that order."""
+        return self.where(self._observed(as_of))
 
     def trainable(self, as_of: date, before_feature_year: int) -> Rows:
         """Rows that a fit made on `as_of`, to score `before_feature_year`, may learn from."""
-        return self.where(_observed(as_of) & (pl.col("feature_year") < before_feature_year))
+        return self.where(self._observed(as_of) & (pl.col("feature_year") < before_feature_year))
 
     def revealed(self, as_of: date) -> NDArray[np.bool_]:
         """For every row, its label as it stood on a date."""
@@ -96,10 +96,8 @@ class Samples:
         )
         return replace(self, keys=keys, labels=labels)
 
-
-def _label_was_public() -> pl.Expr:
-    return (pl.col("revealed_on") <= pl.col("known_on")).fill_null(False)
-
-
-def _observed(as_of: date) -> pl.Expr:
-    return (pl.col("observable_on") <= as_of) & (pl.col("known_on") <= as_of) & ~_label_was_public()
+    def _observed(self, as_of: date) -> pl.Expr:
+        seen = (pl.col("observable_on") <= as_of) & (pl.col("known_on") <= as_of)
+        was_public = (pl.col("revealed_on") <= pl.col("known_on")).fill_null(False)
+        # An assumed date is no sign that the public knew.
+        return seen & ~was_public if self.labels_dated else seen

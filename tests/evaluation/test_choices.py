@@ -1,6 +1,9 @@
 """Splits, thresholds, calibration and maturity."""
 
+from dataclasses import replace
+
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -75,3 +78,18 @@ def test_maturity_allows_for_delays_not_yet_seen(years):
     ages = np.array([1, 2, 3, 5])
     estimate = Maturity.estimate(samples, due_date(last)).of_years(last - ages)
     assert estimate == pytest.approx(lognorm(0.6, scale=2.5).cdf(ages), abs=0.08)
+
+
+def test_an_old_download_does_not_mature_on_the_shelf():
+    samples = make_samples(firms=1000, years=14, features=3, lag=0, median_delay=2)
+    downloaded = due_date(FIRST_YEAR + 13)
+    stale = replace(samples, labels=samples.labels.filter(pl.col("revealed_on") <= downloaded))
+    ages = np.array([1, 2, 3, 5])
+    estimate = Maturity.estimate(stale, LONG_AFTER).of_years(FIRST_YEAR + 13 - ages)
+    assert estimate == pytest.approx(lognorm(0.6, scale=2).cdf(ages), abs=0.08)
+
+
+def test_calibration_keeps_the_rate_where_no_fraud_was_held_out():
+    scores, rows = np.random.default_rng(0).normal(size=9000), np.arange(9000)
+    calibrator = Calibrator.fit(np.where(rows < 6000, np.nan, scores), rows < 10)
+    assert calibrator(scores).sum() == pytest.approx(10, rel=0.05)

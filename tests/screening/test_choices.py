@@ -3,7 +3,9 @@ import pytest
 
 from fraudml.errors import TooFewFraudsError
 from fraudml.samples import due_date
+from fraudml.screening.choices import choose_first_year
 from fraudml.screening.fitting import fit_as_of
+from fraudml.screening.training import TrainingSet
 from fraudml.screening.watchlist import make_watchlist
 from tests.markets import FIRST_YEAR, LONG_AFTER, linear_risk, make_samples
 from tests.screening.plans import small_plan
@@ -21,9 +23,18 @@ def test_the_window_drops_an_old_regime():
     assert 2011 <= fit_as_of(samples, small_plan(segments=False), LONG_AFTER).first_year <= 2015
 
 
-def test_a_uniform_market_keeps_every_year_and_one_model():
-    fit = fit_as_of(make_samples(firms=1000, lag=0), small_plan(), LONG_AFTER)
-    assert (fit.first_year, own_models(fit)) == (FIRST_YEAR, set())
+def test_a_uniform_market_keeps_one_model():
+    assert not own_models(fit_as_of(make_samples(firms=1000, lag=0), small_plan(), LONG_AFTER))
+
+
+def test_most_uniform_markets_keep_every_year():
+    # Three contests at one standard error shorten about a quarter of the windows by chance.
+    kept = 0
+    for seed in range(20):
+        samples = make_samples(firms=1000, lag=0, seed=seed)
+        data = TrainingSet.of(samples, samples.observed(LONG_AFTER), LONG_AFTER, with_amounts=False)
+        kept += choose_first_year(data, seed) == FIRST_YEAR
+    assert kept > 10
 
 
 def test_a_fixed_window_counts_back_from_the_latest_labelled_year():

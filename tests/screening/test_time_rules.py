@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from fraudml.errors import TooFewFraudsError
 from fraudml.samples import due_date
 from fraudml.screening import backtest as backtest_module
 from fraudml.screening.backtest import backtest
@@ -123,3 +124,48 @@ def test_the_number_of_workers_changes_nothing(monkeypatch):
         monkeypatch.setattr(backtest_module, "MAX_WORKERS", workers)
         found.append(backtest(samples, plan, LONG_AFTER).predictions)
     assert_frame_equal(*found, check_exact=True)
+
+
+def undated(samples, delay):
+    def assumed(year):
+        return pl.date(pl.col(year) + delay + 1, 4, 30)
+
+    keys = samples.keys.with_columns(revealed_on=pl.when("is_fraud").then(assumed("target_year")))
+    labels = samples.labels.with_columns(revealed_on=assumed("fiscal_year"))
+    return replace(samples, keys=keys, labels=labels, labels_dated=False)
+
+
+def test_undated_labels_with_no_delay_are_all_learned_from():
+    samples = undated(make_samples(lag=0), delay=0)
+    earlier = samples.keys.filter(pl.col("target_year") < FIRST_YEAR + 9)
+    fit = fit_as_of(samples, small_plan(window="all"), LONG_AFTER)
+    assert (fit.n_train, fit.n_fraud["fraud"]) == (len(earlier), earlier["is_fraud"].sum())
+
+
+def test_a_fixed_window_does_not_count_years_too_young_to_have_labels():
+    samples = undated(make_samples(lag=0), delay=2)
+    fit = fit_as_of(samples, small_plan(window=1), due_date(FIRST_YEAR + 9))
+    assert fit.first_year == FIRST_YEAR + 7
+
+
+def test_a_window_too_short_for_every_past_year_is_refused_and_not_folded():
+    samples = make_samples(median_delay=2.5)
+    with pytest.raises(TooFewFraudsError, match="Lengthen the window"):
+        backtest(samples, small_plan(window=1, backtest_years=2), LONG_AFTER)
+
+
+def test_a_report_filed_a_year_ahead_is_graded_once_by_its_own_years_fit():
+    samples = make_samples(lag=0)
+    ahead = pl.when(pl.col("firm_id") < "900030").then(pl.date("feature_year", 4, 1))
+    keys = samples.keys.with_columns(known_on=ahead.otherwise("known_on"))
+    test = backtest(replace(samples, keys=keys), small_plan(backtest_years=2), LONG_AFTER)
+    counts = test.predictions.filter(target="fraud").group_by("target_year", "as_of").len()
+    assert counts["len"].to_list() == [300, 300]
+
+
+def test_in_folds_the_sanction_baseline_has_no_hindsight():
+    # Every announcement comes after the last of these reports.
+    test = backtest(make_samples(years=2, lag=0, median_delay=20), small_plan(), LONG_AFTER)
+    assert test.validation == "grouped_folds"
+    assert not test.predictions["no_earlier_fraud"].all()
+    assert not test.predictions["sanctioned_before"].any()

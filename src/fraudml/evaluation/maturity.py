@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,7 @@ MATURE = 0.8
 
 # Before any data: a median of three years after mid-year, as in the enforcement records.
 _PRIOR_LOG_MEDIAN, _PRIOR_LOG_SPREAD, _PRIOR_WIDTH = np.log(3.5), np.log(0.5), 0.3
+_RECENT_GAPS = 20
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Maturity:
     """The distribution of announcement delays, in years from the start of the fiscal year."""
 
     as_of: date
+    """The last day whose announcements the data can be taken to hold."""
+    labels_dated: bool
     delays: Values
     shares: Values
     """The share announced before the first delay, then by each one."""
@@ -43,13 +47,14 @@ class Maturity:
             .sort("fiscal_year", "revealed_on")
         )
         if samples.labels_dated:
+            as_of = _collected_until(firsts["revealed_on"], as_of)
             # Years before the first announcement may have lost their short delays.
             whole = firsts.filter(
                 pl.col("fiscal_year") >= pl.col("revealed_on").min().dt.year() - 1
             )
             firsts = whole if len(whole) else firsts
         if firsts.is_empty():
-            return cls(as_of, np.empty(0), np.ones(1))
+            return cls(as_of, samples.labels_dated, np.empty(0), np.ones(1))
         years = firsts["fiscal_year"].to_numpy()
         delays, limits = _age(firsts["revealed_on"], years), _age(pl.Series([as_of]), years)
 
@@ -59,7 +64,7 @@ class Maturity:
         shares = np.append(np.cumprod((1 - events / (at_risk + 1))[::-1])[::-1], 1.0)
         shares[0] = 0
         seen = _share_within_reach(delays, limits) if samples.labels_dated else 1.0
-        return cls(as_of, distinct, shares * seen)
+        return cls(as_of, samples.labels_dated, distinct, shares * seen)
 
     def of_years(self, target_years: ArrayLike) -> Values:
         return self._by(_age(pl.Series([self.as_of]), np.asarray(target_years)))
@@ -67,11 +72,20 @@ class Maturity:
     def of_rows(self, keys: pl.DataFrame) -> Values:
         """The same, given that a row's label was not yet public when its figures were."""
         years = keys["target_year"].to_numpy()
-        before = self._by(_age(keys["known_on"], years)) if len(self.delays) else np.zeros(1)
+        if not (self.labels_dated and len(self.delays)):
+            return self.of_years(years)
+        before = self._by(_age(keys["known_on"], years))
         return np.clip((self.of_years(years) - before) / np.maximum(1 - before, 1e-9), 0, 1)
 
     def _by(self, ages: Values) -> Values:
         return self.shares[np.searchsorted(self.delays, ages, side="right")]
+
+
+def _collected_until(announced: pl.Series, as_of: date) -> date:
+    """A silence longer than any recent gap between announcements is the end of the download."""
+    days = announced.unique().sort().tail(_RECENT_GAPS + 1).to_list()
+    gaps = [later - earlier for earlier, later in pairwise(days)]
+    return min(as_of, days[-1] + max(gaps)) if gaps else as_of
 
 
 def _age(days: pl.Series, fiscal_years: np.ndarray) -> Values:

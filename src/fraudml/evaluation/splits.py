@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from fraudml.errors import TooFewFraudsError
@@ -46,8 +45,7 @@ def later_years(samples: Samples, as_of: date, max_years: int) -> list[Split]:
     splits: list[Split] = []
     for year in samples.keys["feature_year"].unique().sort(descending=True):
         then = due_date(year)
-        filed = samples.where((pl.col("feature_year") == year) & (pl.col("known_on") <= then))
-        test = np.intersect1d(filed, observed)
+        test = np.intersect1d(samples.filed_on_time(year), observed)
         train = samples.trainable(then, year)
         labels = samples.revealed(then)[train]
         if outcomes[test].any() and can_learn(labels, firms[train]):

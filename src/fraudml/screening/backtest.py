@@ -17,7 +17,6 @@ from fraudml.samples import Samples
 from fraudml.screening.fitting import Fit, fit_across_firms, fit_as_of
 from fraudml.screening.grading import grade, with_outcomes
 from fraudml.screening.plan import Plan
-from fraudml.screening.screener import current_reports
 
 MAX_WORKERS = 4
 """Each fit in flight holds a copy of its training rows."""
@@ -54,12 +53,14 @@ def backtest(samples: Samples, plan: Plan, as_of: date, *, with_live: bool = Fal
     live = fits.get(as_of)
     if past:
         predictions = pl.concat(
-            _predict(fit, current_reports(samples, fit.screener.as_of, year), as_of)
-            for fit, year in past
+            _predict(fit, samples.take(samples.filed_on_time(year)), as_of) for fit, year in past
         )
         if with_live and live is None:
             live = fit_as_of(samples, plan, as_of)  # Raises with the reason.
         return Backtest(samples, plan, as_of, [fit for fit, _ in past], live, predictions)
+    if splits and isinstance(plan.screening.window, int):
+        # Folds would flatter a window that is too short for every past year. This raises why.
+        fit_as_of(samples, plan, splits[-1].as_of)
     with progress.step(f"Fitting {samples.dataset} in folds"), threadpool_limits(1):
         folded = fit_across_firms(samples, plan, as_of)
         predictions = _predict(folded, samples.take(samples.observed(as_of)), as_of)

@@ -20,7 +20,15 @@ def with_outcomes(scored: pl.DataFrame, firms: Samples, as_of: date) -> pl.DataF
     """Add each row's keys, its baselines' scores and its outcome as known on `as_of`."""
     everyone = np.arange(len(firms.keys))
     earlier = pl.col("earlier_fraud_on")
-    facts = firms.keys.select("firm_id", "feature_year", "target_year", earlier).with_columns(
+    # Folds are fitted today, but a baseline may know only what its row's own date did.
+    then = pl.max_horizontal("known_on", pl.date(pl.col("feature_year") + 1, 4, 30))
+    facts = firms.keys.select(
+        "firm_id",
+        "feature_year",
+        "target_year",
+        sanctioned_before=(earlier <= then).fill_null(False),
+        no_earlier_fraud=(earlier > as_of).fill_null(True),
+    ).with_columns(
         pl.DataFrame(inputs(firms, everyone, CLASSIC_SCORES), CLASSIC_SCORES, orient="row"),
         row=everyone,
         observed=np.isin(everyone, firms.observed(as_of)),
@@ -36,10 +44,8 @@ def with_outcomes(scored: pl.DataFrame, firms: Samples, as_of: date) -> pl.DataF
         .with_columns(
             pl.col(CLASSIC_SCORES).fill_nan(None),
             is_fraud=pl.when("observed").then(pl.col("is_fraud").fill_null(False)),
-            sanctioned_before=(earlier <= pl.col("as_of")).fill_null(False),
-            no_earlier_fraud=(earlier > as_of).fill_null(True),
         )
-        .drop("row", "observed", "earlier_fraud_on")
+        .drop("row", "observed")
     )
 
 

@@ -99,13 +99,3 @@ def newest_year(samples: Samples, as_of: date) -> int | None:
     """The newest fiscal year in the data that was due by a date."""
     due = (pl.col("known_on") <= as_of) & (pl.col("feature_year") <= last_due_year(as_of))
     return samples.keys.filter(due).select(pl.col("feature_year").max()).item()
-
-
-def current_reports(samples: Samples, as_of: date, since: int) -> Samples:
-    """Each firm's latest report known on a date, if it is for the year `since` or a later one."""
-    known = pl.when(pl.col("known_on") <= as_of).then("feature_year")
-    firms = samples.take(samples.where((known == known.max().over("firm_id")) & (known >= since)))
-    # Positions among peers count everyone who files by 30 April, so before then they are unknown.
-    early = firms.where(pl.col("feature_year") > last_due_year(as_of))
-    firms.X[np.ix_(early, (firms.catalog["kind"] == "peer").to_numpy())] = 0.5
-    return firms

@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 from fraudml.errors import FraudmlError
 from fraudml.explain import shap_values
 from fraudml.explain.reasons import Standing, reasons, top_reasons
-from fraudml.samples import Samples
+from fraudml.samples import Samples, last_due_year
 from fraudml.screening.backtest import ranked
-from fraudml.screening.screener import Screener, current_reports, inputs, newest_year
+from fraudml.screening.screener import Screener, inputs, newest_year
 
 _BACKGROUND_ROWS = 2000
 
@@ -26,12 +26,18 @@ class Watchlist:
 
 
 def reports_to_score(samples: Samples, as_of: date) -> Samples:
+    """Each firm's latest report known on a date, if it is for the newest due year or later."""
     year = newest_year(samples, as_of)
     if year is None:
         raise FraudmlError(
             f"{samples.dataset} has no annual report that was due by {as_of}. Choose a later date."
         )
-    return current_reports(samples, as_of, year)
+    known = pl.when(pl.col("known_on") <= as_of).then("feature_year")
+    firms = samples.take(samples.where((known == known.max().over("firm_id")) & (known >= year)))
+    # Positions among peers count everyone who files by 30 April, so before then they are unknown.
+    early = firms.where(pl.col("feature_year") > last_due_year(as_of))
+    firms.X[np.ix_(early, (firms.catalog["kind"] == "peer").to_numpy())] = 0.5
+    return firms
 
 
 def make_watchlist(screener: Screener, samples: Samples, as_of: date) -> Watchlist:

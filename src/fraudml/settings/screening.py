@@ -9,7 +9,7 @@ from fraudml.settings.base import Section
 
 class ScreeningSettings(Section):
     window: PositiveInt | Literal["auto", "all"] = "auto"
-    """How many of the latest labelled years a fit trains on. `auto` chooses inside each fit."""
+    """Years to train on, back from the latest with a known fraud. `auto` chooses in each fit."""
     segments: bool = True
     """Whether fraud types and industries may get models of their own."""
     backtest_years: int = Field(8, ge=1)

@@ -70,7 +70,7 @@ def test_datasets_say_what_the_labels_support(db, patchy_db, market):
 
 def test_sample_construction_ends_at_the_rows_that_are_evaluated(db, market):
     steps, samples = load_sample_construction(db, "panel"), load_samples(db, "panel")
-    evaluated = samples.keys[samples.evaluable()]
+    evaluated = samples.keys[samples.observed(date.max)]
     assert (steps["rows_left"] + steps["rows_removed"].cum_sum() == len(market.reports)).all()
     assert steps["rows_left", "firms_left", "frauds_left"].row(-1) == (
         len(evaluated),

@@ -18,10 +18,11 @@ reports as (
         case
             when reports.excluded_as is not null then steps.step
             when outcomes.is_fraud is null then 5
-            when outcomes.revealed_on <= outcomes.known_on then 6
+            when datasets.labels_dated and outcomes.revealed_on <= outcomes.known_on then 6
             else 7
         end as removed_at
     from {{ ref('int_dated_reports') }} as reports
+    left join {{ ref('datasets') }} as datasets on reports.dataset = datasets.dataset
     left join steps on reports.excluded_as = steps.excluded_as
     left join {{ ref('outcomes') }} as outcomes
         on
