@@ -138,3 +138,13 @@ def test_the_stability_index_of_a_worked_example():
     before, now = np.repeat([0.0, 1.0], [80, 20]), np.repeat([0.0, 1.0], [50, 50])
     assert stability_index(before, before) == 0
     assert stability_index(before, now) == pytest.approx(0.3 * np.log(0.8 / 0.5 * 0.5 / 0.2))
+
+
+def test_a_champion_that_cannot_be_loaded_leaves_the_list_to_the_new_model(desk):
+    desk.run()
+    (desk.home.models / "panel-r1.skops").write_bytes(b"damaged")
+    stump = ModelSpec(name="tree", params={"max_depth": 1})
+    desk.run(settings=SETTINGS.model_copy(update={"model": stump}))
+    assert desk.champion == "panel-r1"
+    assert desk.one("select distinct model_id from results.watchlist") == "panel-r2"
+    assert "panel-r1 could not score" in desk.one("select string_agg(note) from results.notes")

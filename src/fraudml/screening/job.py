@@ -80,13 +80,17 @@ def retrain(
     outcome.add("results.promotions", pl.DataFrame(decision))
 
     # A champion from after `as_of` has seen that date's future, and may not score it.
-    keeper = champion if champion and not verdict.promoted and champion.as_of <= as_of else None
+    if champion and not verdict.promoted and champion.as_of <= as_of:
+        try:
+            _score_with_champion(outcome, db, home, champion, samples, as_of)
+        except FraudmlError as error:
+            outcome.say(notes.on_unusable_champion(champion.model_id, error))
+        else:
+            outcome.say(notes.on_refusal(verdict, champion.model_id))
+            return outcome
     if not verdict.promoted:
-        outcome.say(notes.on_refusal(verdict, keeper.model_id if keeper else None))
-    if keeper:
-        _score_with_champion(outcome, db, home, keeper, samples, as_of)
-    else:
-        _score(outcome, db, test.live.screener, ids.live, samples, as_of)
+        outcome.say(notes.on_refusal(verdict, None))
+    _score(outcome, db, test.live.screener, ids.live, samples, as_of)
     return outcome
 
 

@@ -51,3 +51,10 @@ def on_lost_features(lost: list[str]) -> Note:
         "warehouse and count as missing.",
         f"现任模型的 {len(lost)} 个特征（如 {lost[0]}）已不在仓库中，按缺失处理。",
     )
+
+
+def on_unusable_champion(model_id: str, error: Exception) -> Note:
+    return Note(
+        f"The champion {model_id} could not score; `fraudml promote` can replace it. {error}",
+        f"现任模型 {model_id} 无法评分，可用 `fraudml promote` 更换。{error}",
+    )
