@@ -28,13 +28,12 @@ def test_a_uniform_market_keeps_one_model():
 
 
 def test_most_uniform_markets_keep_every_year():
-    # Three contests at one standard error shorten about a quarter of the windows by chance.
     kept = 0
     for seed in range(20):
         samples = make_samples(firms=1000, lag=0, seed=seed)
         data = TrainingSet.of(samples, samples.observed(LONG_AFTER), LONG_AFTER, with_amounts=False)
         kept += choose_first_year(data, seed) == FIRST_YEAR
-    assert kept > 10
+    assert kept >= 18
 
 
 def test_a_fixed_window_counts_back_from_the_latest_labelled_year():

@@ -20,9 +20,8 @@ from fraudml.screening.training import TrainingSet
 
 MIN_CONTEST_FRAUDS = 60
 """With fewer frauds a contest is decided by luck."""
-WINDOW_ERRORS = 1.0
-SEGMENT_ERRORS = 2.0
-"""The standard errors to win by. Segments are many, so some would win narrowly by chance."""
+ERRORS_TO_WIN = 2.0
+"""In standard errors. A fit holds many contests, so some would be won narrowly by chance."""
 _TREES = 60
 
 Mask = NDArray[np.bool_]
@@ -38,7 +37,7 @@ class Segment:
 
     @property
     def has_own_model(self) -> bool:
-        return self.gain is not None and _wins(self.gain, SEGMENT_ERRORS)
+        return _wins(self.gain)
 
 
 def choose_first_year(data: TrainingSet, seed: int) -> int:
@@ -53,8 +52,7 @@ def choose_first_year(data: TrainingSet, seed: int) -> int:
     latest = years >= starts[-1]
     best = contest.scores(y, years >= first)
     for start in sorted(set(starts) - {first}):
-        gain = contest.gain(y, years >= start, latest, best)
-        if gain is not None and _wins(gain, WINDOW_ERRORS):
+        if _wins(contest.gain(y, years >= start, latest, best)):
             first, best = start, contest.scores(y, years >= start)
     return first
 
@@ -78,8 +76,8 @@ def choose_segments(data: TrainingSet, seed: int) -> list[Segment]:
     return segments
 
 
-def _wins(gain: Estimate, errors: float) -> bool:
-    return bool(gain.value > errors * gain.standard_error)
+def _wins(gain: Estimate | None) -> bool:
+    return gain is not None and bool(gain.value > ERRORS_TO_WIN * gain.standard_error)
 
 
 class _Contest:
