@@ -98,12 +98,14 @@ def test_under_the_time_rules_validation_firms_are_not_trained_on(noise):
 def test_features_that_move_together_lead_their_categorys_first_component():
     lab = lab_on(firms=200, years=3, features=30)
     X = lab.samples.X
-    X[:, 3], X[:, 6] = X[:, 0], -X[:, 0]
+    X[:, 3], X[:, 6], X[:, 9] = X[:, 0] + X[:, 3] / 2, X[:, 6] / 2 - X[:, 0], X[:, 0]
     section = features_section(lab, random_holdout(lab, 0.2, seed=0))
     tables = {table.name: table.frame for table in tables_of([section])}
-    leading = tables["loadings"].filter(pl.col("first").abs() > 0.5, category="profitability")
-    assert set(leading["feature"]) == {"x000", "x003", "x006"}
-    assert tables["correlations"].filter(feature="x000", other="x006")["r"].item() < -0.999
+    leading = tables["loadings"].filter(pl.col("first").abs() > 0.4, category="profitability")
+    assert set(leading["feature"]) - {"x000", "x009"} == {"x003", "x006"}
+    assert leading.height == 3
+    r = tables["correlations"].filter(feature="x003", other="x006")["r"].item()
+    assert r == pytest.approx(-1 / 1.25, abs=0.08)
 
 
 def test_it_says_what_it_lacks_before_any_fit(noise, monkeypatch):

@@ -1,6 +1,7 @@
 """Each category of features by its principal components, correlations and distributions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import altair as alt
 import numpy as np
@@ -14,6 +15,7 @@ from fraudml.studies.holdouts import Holdout, Labels
 from fraudml.studies.lab import Lab
 
 _LEADING = 5
+_NEAR_COPY = 0.95
 _POINTS_A_CLASS = 120
 _CLASS = alt.Color("outcome:N", title=None, scale=alt.Scale(domain=["clean", "fraud"]))
 _WHISKERS = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
@@ -27,11 +29,16 @@ class _Category:
     catalog: pl.DataFrame
     pca: PCA
 
-    @property
+    @cached_property
     def leading(self) -> list[int]:
-        """The features that weigh most in the components."""
+        """The features that weigh most in the components, less near copies of a weightier one."""
         weight = self.pca.explained_variance_ @ self.pca.components_**2
-        return np.argsort(-weight, kind="stable")[:_LEADING].tolist()
+        copies = np.abs(np.corrcoef(self.X, rowvar=False)) > _NEAR_COPY
+        chosen: list[int] = []
+        for column in np.argsort(-weight, kind="stable").tolist():
+            if not copies[column, chosen].any():
+                chosen.append(column)
+        return chosen[:_LEADING]
 
 
 def features_section(lab: Lab, holdout: Holdout) -> Section:
@@ -49,7 +56,8 @@ def features_section(lab: Lab, holdout: Holdout) -> Section:
         [
             "Training rows only, winsorised at 1% and standardised. A category's leading features "
             "are those that weigh most in its first two principal components, which are found "
-            "without the labels. Amounts in currency are left out: they would only measure size.",
+            "without the labels. Near copies of another are passed over, and amounts in currency "
+            "are left out: they would only measure size.",
             Table(
                 "components",
                 "Variance explained by the principal components",
@@ -168,5 +176,5 @@ def _boxes(spreads: pl.DataFrame) -> Chart:
         base.mark_tick(color="black", size=9).encode(alt.X("median:Q")),
     )
     return boxes.facet(alt.Facet("category:N", title=None), columns=2).resolve_scale(
-        y="independent"
+        y="independent", yOffset="independent"
     )
