@@ -148,3 +148,10 @@ def test_a_champion_that_cannot_be_loaded_leaves_the_list_to_the_new_model(desk)
     assert desk.champion == "panel-r1"
     assert desk.one("select distinct model_id from results.watchlist") == "panel-r2"
     assert "panel-r1 could not score" in desk.one("select string_agg(note) from results.notes")
+
+
+@pytest.mark.filterwarnings("ignore:The probit's chain")
+def test_a_chain_that_has_not_converged_is_noted(desk):
+    brief = ModelSpec(name="bayes_probit", params={"n_sweeps": 40, "thin": 1, "burn_in": 0})
+    desk.run(settings=SETTINGS.model_copy(update={"model": brief}))
+    assert "has not converged" in desk.one("select string_agg(note) from results.notes")

@@ -30,6 +30,15 @@ def on_backtest(test: Backtest) -> list[Note]:
                 "没有更早的年度可供学习，因此每家公司由基于同期其他公司拟合的模型评分。",
             )
         )
+    routes = test.live.screener.routes if test.live else []
+    fitted = (getattr(route.estimator, "estimator_", None) for route in routes)
+    if not all(getattr(estimator, "converged_", True) for estimator in fitted):
+        notes.append(
+            Note(
+                "The probit's chain has not converged. Raise n_sweeps under model.params.",
+                "Probit 的抽样链尚未收敛，请调高 model.params 中的 n_sweeps。",
+            )
+        )
     return notes
 
 
