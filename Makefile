@@ -12,6 +12,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
 	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode --requirement requirements.txt
 	$(BIN)/uv pip install --quiet --python .venv --no-deps --editable .
+	$(BIN)/python -m compileall -q src flows
 	touch $@
 
 demo: install
