@@ -1,5 +1,6 @@
 """What the registry's own classifiers share."""
 
+from abc import abstractmethod
 from numbers import Integral, Real
 from typing import Any
 
@@ -23,8 +24,9 @@ class FraudClassifier(ClassifierMixin, BaseEstimator):
     def classes_(self) -> Labels:
         return np.array([0, 1])
 
+    @abstractmethod
     def fraud_score(self, X: Any) -> Scores:
-        raise NotImplementedError
+        """Higher is riskier."""
 
     def predict_proba(self, X: Any) -> Scores:
         score = np.asarray(self.fraud_score(X), dtype=np.float64)

@@ -1,5 +1,6 @@
 """The papers' preprocessing recipes, as float32 steps that learn from training rows only."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -32,8 +33,9 @@ class Step(TransformerMixin, BaseEstimator):
         self._learn(X, y)
         return self
 
+    @abstractmethod
     def _learn(self, X: Matrix, y: Any) -> None:
-        raise NotImplementedError
+        """Set the fitted attributes from the training rows."""
 
 
 class Selector(Step):
