@@ -12,6 +12,7 @@ from datetime import date
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import polars as pl
 from flaml import AutoML
 from sklearn.ensemble import RandomForestClassifier
@@ -26,14 +27,14 @@ from fraudml.evaluation.splits import Split, later_years
 from fraudml.home import Home
 from fraudml.models.preprocessing import Preprocessor
 from fraudml.models.registry import make_estimator
-from fraudml.samples import Matrix, Samples
+from fraudml.samples import Samples
 from fraudml.screening.fitting import fit_as_of
 from fraudml.screening.plan import Plan
 from fraudml.settings import ModelSpec
 from fraudml.warehouse.marts import load_datasets, load_samples
 from fraudml.warehouse.reading import published
 
-Rival = Callable[[Matrix, np.ndarray, int, float], Any]
+Rival = Callable[[pd.DataFrame, np.ndarray, int, float], Any]
 """Fits on features and labels, given a seed and a budget in seconds."""
 
 VOTE = ModelSpec(
@@ -47,16 +48,16 @@ VOTE = ModelSpec(
 )
 
 
-def segmented_forest(X: Matrix, y: np.ndarray, seed: int, _: float) -> Any:
+def segmented_forest(X: pd.DataFrame, y: np.ndarray, seed: int, _: float) -> Any:
     forest = RandomForestClassifier(1000, max_depth=25, max_features=15, random_state=seed)
     return make_pipeline(Preprocessor("standard"), forest).fit(X, y)
 
 
-def voting_vote(X: Matrix, y: np.ndarray, seed: int, _: float) -> Any:
+def voting_vote(X: pd.DataFrame, y: np.ndarray, seed: int, _: float) -> Any:
     return make_estimator(VOTE, seed).fit(X, y)
 
 
-def flaml(X: Matrix, y: np.ndarray, seed: int, budget: float) -> Any:
+def flaml(X: pd.DataFrame, y: np.ndarray, seed: int, budget: float) -> Any:
     search = AutoML()
     search.fit(
         X, y, task="classification", metric="roc_auc", time_budget=budget, seed=seed, n_jobs=1,
@@ -81,9 +82,10 @@ def score_year(samples: Samples, split: Split, seed: int) -> pl.DataFrame:
     filled = np.isnan(samples.X[split.train]).mean(axis=0) < 0.1
     raw = samples.catalog["is_input"].to_numpy() & filled
     for name, (rival, takes_raw) in RIVALS.items():
-        X = samples.X[:, raw] if takes_raw else samples.X
-        model = rival(X[split.train], split.train_labels.astype(int), seed, 10 * ours.wall)
-        scores[name] = model.predict_proba(X[split.test])[:, 1].astype(float)
+        # FLAML imputes only what comes as a data frame.
+        X = pd.DataFrame(samples.X[:, raw] if takes_raw else samples.X).add_prefix("x")
+        model = rival(X.iloc[split.train], split.train_labels.astype(int), seed, 10 * ours.wall)
+        scores[name] = model.predict_proba(X.iloc[split.test])[:, 1].astype(float)
     keys = samples.keys[split.test].select("firm_id", "target_year")
     return keys.with_columns(**scores, is_fraud=split.test_labels, seconds=ours.wall)
 
