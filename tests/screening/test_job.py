@@ -155,3 +155,10 @@ def test_a_chain_that_has_not_converged_is_noted(desk):
     brief = ModelSpec(name="bayes_probit", params={"n_sweeps": 40, "thin": 1, "burn_in": 0})
     desk.run(settings=SETTINGS.model_copy(update={"model": brief}))
     assert "has not converged" in desk.one("select string_agg(note) from results.notes")
+
+
+@pytest.mark.parametrize("firms", [50, 200, 2000])
+def test_chance_alone_is_seldom_a_large_shift(firms):
+    draws = np.random.default_rng(0).normal(size=(200, 2, firms))
+    assert np.mean([stability_index(*pair) > 0.25 for pair in draws]) < 0.03
+    assert np.mean([stability_index(a, b + 1.5) > 0.25 for a, b in draws]) > 0.97

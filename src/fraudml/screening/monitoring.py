@@ -14,18 +14,24 @@ from fraudml.screening.watchlist import Watchlist
 
 TOP_PERCENT = 5
 SCORE = "(score)"
+_FIRMS_PER_BIN = 40
 
 
 def stability_index(before: NDArray[np.floating], now: NDArray[np.floating]) -> float:
-    """The population stability index over the earlier deciles, with a bin for missing values."""
+    """The population stability index over the earlier deciles, with a bin for missing values.
+
+    Few firms get fewer bins, since chance alone would fill ten unevenly.
+    """
     known = np.sort(before[~np.isnan(before)])
-    deciles = np.unique(known[np.arange(1, 10) * len(known) // 10]) if len(known) else known
+    n_bins = int(np.clip(min(len(known), len(now)) // _FIRMS_PER_BIN, 2, 10))
+    cuts = known[np.arange(1, n_bins) * len(known) // n_bins] if len(known) else known
+    # A value that many firms share gets a bin of its own, so that flags and counts are told apart.
+    ties = np.searchsorted(known, cuts, side="right") - np.searchsorted(known, cuts)
+    edges = np.union1d(cuts, np.nextafter(cuts[ties > len(known) / n_bins / 2], -np.inf))
 
     def shares(values: NDArray[np.floating]) -> NDArray[np.float64]:
-        # A value that is itself a decile gets its own bin, so that flags and counts are told apart.
-        bins = np.searchsorted(deciles, values) + np.searchsorted(deciles, values, side="right")
-        bins = np.where(np.isnan(values), 2 * len(deciles) + 1, bins)
-        return np.maximum(np.bincount(bins, minlength=2 * len(deciles) + 2) / len(values), 1e-3)
+        bins = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
+        return np.maximum(np.bincount(bins, minlength=len(edges) + 2) / len(values), 1e-3)
 
     earlier, later = shares(before), shares(now)
     return float(((later - earlier) * np.log(later / earlier)).sum())
