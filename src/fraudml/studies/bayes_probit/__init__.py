@@ -150,12 +150,11 @@ def _sample(lab: Lab, matching: Matching, variables: NamedVariables) -> Section:
         .len("fraud_firms")
         .sort("industry", "event_year")
     )
-    balance = matching.balance.filter(pl.col("feature").is_in(variables.present))
     return Section(
         "The matched sample",
         [
             variables.table(lab),
-            Table("balance", "Fraud firms against their controls", balance),
+            Table("balance", "Fraud firms against their controls", matching.balance),
             Table("cases", "Matched fraud firms by industry and first fraud year", cases),
             Table("unmatched", "Fraud firms without a match", matching.unmatched, shown=False),
         ],
