@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 from sklearn import metrics as reference
 
 from fraudml.evaluation import metrics
@@ -31,7 +31,8 @@ def test_metrics_equal_scikit_learn(seed):
     assert found["accuracy"] == pytest.approx(reference.accuracy_score(y, s > 1))
     assert metrics.confusion(y, s > 1) == tuple(reference.confusion_matrix(y, s > 1).ravel())
     p = np.clip(s / 4, 0, 1)
-    assert metrics.brier(y, p) == pytest.approx(reference.brier_score_loss(y, p))
+    brier = metrics.resampled_brier(y, p, np.ones((len(y), 1), int))
+    assert brier == pytest.approx(reference.brier_score_loss(y, p))
 
 
 @given(seeds)
@@ -92,3 +93,23 @@ def test_a_top_without_hits_still_has_an_upper_bound():
     )
     row = metric_table(frame).filter(metric="precision_at_1", target_year=1).row(0, named=True)
     assert (row["value"], row["high"]) == pytest.approx((0, binomtest(0, 10).proportion_ci().high))
+
+
+@pytest.mark.parametrize("n_fraud", [1, 3, 8])
+def test_an_interval_covers_the_true_auroc_however_few_the_frauds(n_fraud):
+    rng, y = np.random.default_rng(n_fraud), np.arange(150) < n_fraud
+    truth, covered = norm.cdf(1 / np.sqrt(2)), []
+    for _ in range(100):
+        frame = pl.DataFrame({"firm_id": range(150), "target_year": 1, "is_fraud": y})
+        table = metric_table(frame.with_columns(score=rng.normal(size=150) + y), resamples=100)
+        row = table.filter(metric="auroc", target_year=1).row(0, named=True)
+        covered.append(row["low"] <= truth <= row["high"])
+    assert np.mean(covered) >= 0.88
+
+
+def test_catching_both_of_two_frauds_does_not_prove_a_full_recall():
+    frame = pl.DataFrame({"firm_id": range(100), "target_year": 1}).with_columns(
+        is_fraud=pl.col("firm_id") >= 98, score="firm_id"
+    )
+    row = metric_table(frame).filter(metric="recall_at_10", target_year=1).row(0, named=True)
+    assert (row["value"], row["low"]) == pytest.approx((1, binomtest(2, 2).proportion_ci().low))

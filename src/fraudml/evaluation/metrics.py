@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Values = NDArray[np.float64]
+from fraudml.arrays import Mask, Values
+
 Weights = NDArray[np.integer]
 """How many times each row (axis 0) appears in each resample (axis 1)."""
 
@@ -86,14 +87,6 @@ def auroc(y: ArrayLike, scores: ArrayLike) -> float:
     return ranking_metrics(y, scores)["auroc"]
 
 
-def auprc(y: ArrayLike, scores: ArrayLike) -> float:
-    return ranking_metrics(y, scores)["auprc"]
-
-
-def brier(y: ArrayLike, probabilities: ArrayLike) -> float:
-    return resampled_brier(y, probabilities, _once(y)).item()
-
-
 def confusion(y: ArrayLike, flagged: ArrayLike) -> Confusion:
     return Confusion(*(cell.item() for cell in _cells(y, flagged, _once(y))))
 
@@ -111,7 +104,7 @@ def _cells(y: ArrayLike, flagged: ArrayLike, weights: Weights) -> list[NDArray[n
     return [weights[cell == index].sum(axis=0, dtype=np.int64) for index in range(4)]
 
 
-def _blocks(y: NDArray[np.bool_], scores: Values, weights: Weights) -> tuple[Weights, Weights]:
+def _blocks(y: Mask, scores: Values, weights: Weights) -> tuple[Weights, Weights]:
     """Frauds and rows in each block of the ranking, from the top.
 
     A block is a tie that holds a fraud, or the whole run of clean rows between two such ties.
