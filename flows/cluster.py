@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 from fraudml import progress
 from fraudml.errors import FraudmlError
 from fraudml.samples import Samples
-from fraudml.studies.cache import code_digest
 from fraudml.studies.executors import RESUME, Attempt, Call, Executor
+from fraudml.versions import code_versions
 
 _SCHEDULER_LOST = (CancelledError, CommClosedError, ClosedClientError)
 # A larger submission would swamp the scheduler with the jobs' row numbers.
@@ -48,7 +48,7 @@ class _Cluster:
         if digest not in self.plugins:
             self.plugins[digest] = self._hand_out(samples)
         submitted = (
-            self.client.submit(_attempt, call, self.plugins[digest], code_digest(), pure=False)
+            self.client.submit(_attempt, call, self.plugins[digest], code_versions(), pure=False)
             for call in calls
         )
         running = as_completed(loop=self.client.loop)
@@ -95,9 +95,9 @@ def on_cluster(client: Client) -> Iterator[Executor]:
                 client.unregister_worker_plugin(name)
 
 
-def _attempt(call: Call, plugin: str, code: str) -> Attempt:
+def _attempt(call: Call, plugin: str, code: dict[str, str]) -> Attempt:
     worker = get_worker()
-    if code != code_digest():
+    if code != code_versions():
         raise FraudmlError(
             f"The worker at {worker.address} has other versions of fraudml or its libraries, and "
             "would give other numbers. Install the same versions there and restart it."

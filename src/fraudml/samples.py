@@ -7,15 +7,22 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-Matrix = NDArray[np.float32]
-Rows = NDArray[np.intp]
+from fraudml.arrays import Mask, Matrix, Rows
 
 
 def due_date(fiscal_year: int) -> date:
     """The day by which a year's report must be filed."""
     return date(fiscal_year + 1, 4, 30)
+
+
+DUE_ON = pl.date(pl.col("feature_year") + 1, 4, 30)
+"""The same for each row of a frame of keys."""
+
+
+def no_earlier_fraud(as_of: date) -> pl.Expr:
+    """Whether a row's firm had, by a date, no fraud revealed for a year before the target year."""
+    return (pl.col("earlier_fraud_on") > as_of).fill_null(True)
 
 
 def last_due_year(as_of: date) -> int:
@@ -77,7 +84,7 @@ class Samples:
         """Rows that a fit made on `as_of`, to score `before_feature_year`, may learn from."""
         return self.where(self._observed(as_of) & (pl.col("feature_year") < before_feature_year))
 
-    def revealed(self, as_of: date) -> NDArray[np.bool_]:
+    def revealed(self, as_of: date) -> Mask:
         """For every row, its label as it stood on a date."""
         return (self.keys["revealed_on"] <= as_of).fill_null(False).to_numpy()
 

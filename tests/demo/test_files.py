@@ -8,8 +8,8 @@ from polars.testing import assert_frame_equal
 from fraudml.demo import csmar, write_market
 from fraudml.demo.fields import FIELDS, csmar_fields
 from fraudml.errors import FraudmlError
-from fraudml.extracts.read import read_folder
 from fraudml.settings import Settings
+from tests.extracts.support import read_folder
 
 SMALL = {"firms": 40, "years": 6, "last_year": 2024}
 

@@ -3,10 +3,14 @@
 import io
 import zipfile
 from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import polars as pl
 import xlsxwriter
 
-from fraudml.extracts.read import read_folder
+from fraudml.extracts.store import prepare
+from fraudml.home import Home
 from fraudml.settings import Settings
 
 PANEL = "firm_id,fiscal_year,is_fraud,size\n001,2020,0,1.5\n002,2020,1,2.5\n"
@@ -55,3 +59,10 @@ def workbook(*sheets, saved=datetime(2024, 1, 1)):
 def set_aside(tables, *columns):
     """The rows and cells that were left out, without the notes on whole columns."""
     return tables["set_aside"].drop_nulls("line").select(columns or ("line", "reason")).rows()
+
+
+def read_folder(folder, settings):
+    """The raw tables that dbt would be given, read with an empty cache."""
+    with TemporaryDirectory() as scratch:
+        tables = prepare(Home(Path(scratch)), folder, settings)
+        return {file.stem: pl.read_parquet(file.read_bytes()) for file in tables.iterdir()}

@@ -7,8 +7,15 @@ from polars.testing import assert_frame_equal
 
 from fraudml.errors import FraudmlError
 from fraudml.extracts.layouts import recognise
-from fraudml.extracts.read import read_folder
-from tests.extracts.support import BALANCE, VIOLATIONS, quick, set_aside, workbook, zipped
+from tests.extracts.support import (
+    BALANCE,
+    VIOLATIONS,
+    quick,
+    read_folder,
+    set_aside,
+    workbook,
+    zipped,
+)
 
 
 def test_every_layout_gives_the_same_tables(shared):

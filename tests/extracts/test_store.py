@@ -12,10 +12,9 @@ from polars.testing import assert_frame_equal
 from fraudml.errors import FraudmlError
 from fraudml.extracts import files, folder
 from fraudml.extracts.fingerprint import fingerprint
-from fraudml.extracts.read import read_folder
 from fraudml.extracts.store import prepare
 from fraudml.home import Home
-from tests.extracts.support import BALANCE, PANEL, quick, write, zipped
+from tests.extracts.support import BALANCE, PANEL, quick, read_folder, write, zipped
 
 
 @pytest.fixture

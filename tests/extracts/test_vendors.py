@@ -3,8 +3,7 @@
 import polars as pl
 import pytest
 
-from fraudml.extracts.read import read_folder
-from tests.extracts.support import BALANCE, quick, set_aside, workbook
+from tests.extracts.support import BALANCE, quick, read_folder, set_aside, workbook
 
 
 @pytest.mark.parametrize("layout", ["tej-zip-utf16", "tej-xlsx", "tej-grid-big5"])

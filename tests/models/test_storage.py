@@ -88,6 +88,7 @@ def test_a_harmless_upgrade_passes_in_silence(path, monkeypatch):
 def test_an_upgrade_that_changes_scores_says_how_to_refit(model, path, monkeypatch, upgraded):
     sha256 = storage.save({"fraud": [model]}, path)
     monkeypatch.setattr(Svm, "decision_function", upgraded)
+    monkeypatch.setattr(storage, "library_versions", lambda: {"scikit-learn": "99.0"})
     with pytest.raises(storage.StaleModelError, match=r"scikit-learn \d.*fraudml run"):
         storage.load(path, sha256)
 

@@ -57,7 +57,7 @@ def test_other_settings_labels_or_code_reuse_nothing(tmp_path, monkeypatch):
     relabelled = replace(a_fit(), labels=a_fit().labels[::-1].copy())
     assert jobs_done(tmp_path, work=run_fit, jobs=[a_fit()]) == 0
     assert jobs_done(tmp_path, work=run_fit, jobs=[a_fit(seed=1), a_fit(C=2), relabelled]) == 3
-    monkeypatch.setattr(cache, "code_digest", lambda: "newer")
+    monkeypatch.setattr(cache, "code_versions", lambda: {"source": "newer"})
     assert jobs_done(tmp_path, work=run_fit, jobs=[a_fit()]) == 1
 
 

@@ -6,10 +6,11 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from fraudml.arrays import Values
 from fraudml.errors import FraudmlError
 from fraudml.samples import due_date, last_due_year
 
-Grid = NDArray[np.float64]
+Grid = Values
 """One value per year (rows) and firm (columns)."""
 
 # Years simulated before the first one shown, so that it starts with frauds under way.

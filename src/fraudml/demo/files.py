@@ -10,24 +10,25 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import polars as pl
 
 from fraudml.errors import FraudmlError
+from fraudml.extracts.folder import INVENTED_MARKER
 from fraudml.notices import INVENTED_DATA
 
 FileFormat = Literal["csv", "xlsx"]
 
-MARKER = "INVENTED.txt"
 VENDORS = ("csmar", "esg", "tej")
 SHEET = "xl/worksheets/sheet1.xml"
 
 
 def prepare(folder: Path) -> None:
     """Mark the folder as invented, and clear out an earlier market. Real data is never touched."""
-    if folder.exists() and not (folder / MARKER).exists() and any(folder.glob("[!.]*")):
+    if folder.exists() and not (folder / INVENTED_MARKER).exists() and any(folder.glob("[!.]*")):
         raise FraudmlError(
             f"{folder} holds other files, and invented data never mixes with real data. "
             "Choose an empty folder."
         )
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / MARKER).write_text("\n".join(INVENTED_DATA.values()) + "\n", encoding="utf-8")
+    notice = "".join(f"{line}\n" for line in INVENTED_DATA.values())
+    (folder / INVENTED_MARKER).write_text(notice, encoding="utf-8")
     for vendor in VENDORS:
         if (folder / vendor).exists():
             shutil.rmtree(folder / vendor)

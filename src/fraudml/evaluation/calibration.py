@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import expit, logit, ndtri
 
-from fraudml.evaluation.metrics import Values
+from fraudml.arrays import Values
 
 _QUANTILES = expit(np.linspace(-6, 6, 41))
 _MIN_SLOPE = 0.01

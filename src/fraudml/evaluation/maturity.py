@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import log_ndtr, ndtr
 
-from fraudml.evaluation.metrics import Values
+from fraudml.arrays import Values
 from fraudml.samples import Samples
 
 MATURE = 0.8

@@ -6,8 +6,9 @@ from datetime import date
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fraudml.arrays import Mask, Rows
 from fraudml.errors import TooFewFraudsError
-from fraudml.samples import Rows, Samples, due_date
+from fraudml.samples import Samples, due_date
 
 MIN_FRAUDS = 8
 """The fewest known frauds, and the fewest clean rows, that a fit may learn from."""
@@ -22,12 +23,12 @@ class Split:
     feature_year: int
     as_of: date
     train: Rows
-    train_labels: NDArray[np.bool_]
+    train_labels: Mask
     test: Rows
-    test_labels: NDArray[np.bool_]
+    test_labels: Mask
 
 
-def can_learn(y: NDArray[np.bool_], groups: NDArray[np.generic]) -> bool:
+def can_learn(y: Mask, groups: NDArray[np.generic]) -> bool:
     """Whether rows hold enough of both classes to fit on and to hold some out."""
     return all(
         members.sum() >= MIN_FRAUDS and len(np.unique(groups[members])) >= MIN_FRAUD_FIRMS

@@ -48,6 +48,12 @@ def investor_curve(y: ArrayLike, scores: ArrayLike) -> pl.DataFrame:
     )
 
 
+def thinned(curve: pl.DataFrame, points: int) -> pl.DataFrame:
+    """Some of a curve's points, packed closest at its start, where few firms move it most."""
+    steps = np.linspace(0, 1, points if len(curve) else 0) ** 2
+    return curve[np.unique((steps * (len(curve) - 1)).astype(int))]
+
+
 def threshold_for_precision(y: ArrayLike, scores: ArrayLike, precision: float) -> float | None:
     """The lowest threshold that reaches a precision, or None where none does."""
     reached = regulator_curve(y, scores).filter(pl.col("precision") >= precision)

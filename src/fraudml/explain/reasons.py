@@ -2,9 +2,9 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from fraudml.samples import Matrix, Rows, Samples
+from fraudml.arrays import Matrix, Rows, Values
+from fraudml.samples import Samples
 
 TOP_FEATURES = 10
 """Features named for each prediction. The rest are summed by category."""
@@ -110,7 +110,7 @@ def _describe(standing: Standing, rows: Rows, catalog: pl.DataFrame) -> pl.DataF
     gone = catalog["column"].is_null().to_numpy()
     columns = catalog["column"].fill_null(0).to_numpy()
 
-    def cells(matrix: Matrix) -> NDArray[np.float64]:
+    def cells(matrix: Matrix) -> Values:
         return np.where(gone, np.nan, matrix[rows, columns].astype(float))
 
     value, below, above = pl.col("value"), pl.col("peer_percentile"), pl.col("above")

@@ -1,6 +1,5 @@
 """The header maps in `seeds/`, and the names that columns take."""
 
-import csv
 import hashlib
 import re
 import unicodedata
@@ -8,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 
 from fraudml.extracts.tables import TABLES, Field
+from fraudml.reference import seed
 
 IGNORE = "ignore"
 _RESERVED = {column for table in TABLES.values() for column in (*table.key, *table.columns)} | {
@@ -62,11 +61,6 @@ def key(header: str) -> str:
     """A header without the width, case, spacing and punctuation that vary between copies."""
     plain = unicodedata.normalize("NFKC", header).casefold()
     return re.sub(r"[\s_\-.\"'\u200b\ufeff]|^#", "", plain)
-
-
-def seed(name: str) -> list[dict[str, str]]:
-    with files("fraudml.seeds").joinpath(name).open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 @cache

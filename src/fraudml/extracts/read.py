@@ -10,8 +10,8 @@ import polars as pl
 
 from fraudml.errors import FraudmlError
 from fraudml.extracts import csmar, panel, tej
-from fraudml.extracts.files import UNRECOGNISED, Reading, read_file
-from fraudml.extracts.fingerprint import Fingerprint, fingerprint, mart_settings
+from fraudml.extracts.files import UNRECOGNISED, Reading
+from fraudml.extracts.fingerprint import Fingerprint, mart_settings
 from fraudml.extracts.folder import INVENTED_MARKER, require_unchanged
 from fraudml.extracts.leaks import refuse_copies_of_label
 from fraudml.extracts.merge import Merged, merge
@@ -38,14 +38,6 @@ _DATASET = (
     )
     .alias("dataset")
 )
-
-
-def read_folder(folder: Path, settings: Settings) -> dict[str, pl.DataFrame]:
-    """Every raw table, by name. Nothing is cached."""
-    inputs = fingerprint(folder, settings)
-    readings = read_files(folder, inputs, lambda name: read_file(folder, name, settings))
-    require_reports(folder, readings)
-    return dict(raw_tables(readings, inputs, settings))
 
 
 def read_files(

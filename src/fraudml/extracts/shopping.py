@@ -7,6 +7,7 @@ import polars as pl
 
 from fraudml.extracts import headers
 from fraudml.extracts.tables import BOOL, TABLES, TEXT
+from fraudml.reference import seed
 from fraudml.settings import DATASETS
 
 _FEATURES_NAMED = 4
@@ -41,7 +42,7 @@ def missing_downloads(tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
 def _tables(tables: dict[str, pl.DataFrame], dataset: str) -> Iterator[Download]:
     """The entries of the shopping list that have a column without any value."""
     tables = tables | {"cases": tables["cases"].filter(dataset=dataset)}
-    for entry in headers.seed("headers/downloads.csv"):
+    for entry in seed("headers/downloads.csv"):
         if entry["dataset"] != dataset:
             continue
         holders = [tables[name] for name in entry["raw_table"].split()]
@@ -68,7 +69,7 @@ def _items(fields: pl.DataFrame, dataset: str) -> Iterator[Download]:
     have = set(fields.filter(dataset=dataset)["feature"])
     needs = {
         row["feature"]: [set(choice.split("|")) for choice in row["inputs"].split()]
-        for row in headers.seed("derived_features.csv")
+        for row in seed("derived_features.csv")
     }
     absent: dict[str, dict[str, str]] = {}
     listed = set(have)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from fraudml.models.base import Labels, Scores
-from fraudml.models.preprocessing import Matrix
+from fraudml.arrays import Matrix, Values
+from fraudml.models.base import Labels
 
 _SMOTE_NEIGHBOURS = 5
 
 
-def class_weights(y: Labels, fraud_weight: float | str) -> Scores:
+def class_weights(y: Labels, fraud_weight: float | str) -> Values:
     """Each row's weight: both classes equal in total if "balanced", else 1 to `fraud_weight`."""
     if fraud_weight == "balanced":
         return (len(y) / (2 * np.bincount(y)))[y]

@@ -10,7 +10,8 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils._param_validation import Interval
 
-Scores = NDArray[np.float64]
+from fraudml.arrays import Values
+
 Labels = NDArray[np.integer[Any]]
 
 COUNT = [Interval(Integral, 1, None, closed="left")]
@@ -25,10 +26,10 @@ class FraudClassifier(ClassifierMixin, BaseEstimator):
         return np.array([0, 1])
 
     @abstractmethod
-    def fraud_score(self, X: Any) -> Scores:
+    def fraud_score(self, X: Any) -> Values:
         """Higher is riskier."""
 
-    def predict_proba(self, X: Any) -> Scores:
+    def predict_proba(self, X: Any) -> Values:
         score = np.asarray(self.fraud_score(X), dtype=np.float64)
         return np.column_stack([1 - score, score])
 
@@ -36,7 +37,7 @@ class FraudClassifier(ClassifierMixin, BaseEstimator):
         return (self.fraud_score(X) > 0.5).astype(np.int64)
 
 
-def squash(log_odds: NDArray[Any]) -> Scores:
+def squash(log_odds: NDArray[Any]) -> Values:
     """Log-odds as a score that keeps their order and their sign, however large they are.
 
     The plain logistic function rounds to 1 above 37, which would tie the riskiest firms.

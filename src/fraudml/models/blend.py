@@ -15,10 +15,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from xgboost import XGBClassifier
 
-from fraudml.evaluation.metrics import Values
+from fraudml.arrays import Mask, Matrix, Rows, Values
 from fraudml.models import ForestClassifier
 from fraudml.models.preprocessing import as_matrix, column_quantiles
-from fraudml.samples import Matrix, Rows
 
 MIN_CLEAN_ROWS = 4000
 CLEAN_PER_FRAUD = 2
@@ -29,7 +28,7 @@ _BOOSTER_COLUMNS = 80
 _SCALING_ROWS = 2000
 
 
-def sample_clean(y: NDArray[np.bool_], seed: int | None) -> Rows:
+def sample_clean(y: Mask, seed: int | None) -> Rows:
     """Every fraud and a sample of the other rows. More of those add time, not information."""
     clean = np.random.default_rng(seed).permutation(np.flatnonzero(~y))
     wanted = max(MIN_CLEAN_ROWS, CLEAN_PER_FRAUD * int(y.sum()))

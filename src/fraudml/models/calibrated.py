@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
+from fraudml.arrays import Mask, Matrix, Rows, Values
 from fraudml.evaluation.calibration import Calibrator
-from fraudml.evaluation.metrics import Values
 from fraudml.evaluation.splits import grouped_folds
 from fraudml.evaluation.thresholds import best_f1
-from fraudml.samples import Matrix
 
 ENOUGH_HELD_OUT = 100
 """Folds stop being fitted once this many frauds have a held-out score."""
@@ -23,7 +22,7 @@ def ranking_score(model: Any, X: Matrix) -> Values:
     return np.asarray(model.predict_proba(X)[:, 1], dtype=float)
 
 
-def thin_immature(y: NDArray[np.bool_], maturity: Values, seed: int) -> NDArray[np.bool_]:
+def thin_immature(y: Mask, maturity: Values, seed: int) -> Mask:
     """Keep every fraud, and each other row with the chance that its fraud would be known.
 
     Recent years then have the fraud rate of settled ones, so a model cannot learn that whatever
@@ -52,7 +51,7 @@ class Calibrated(ClassifierMixin, BaseEstimator):
         maturity = np.ones(len(fraud)) if maturity is None else maturity
         kept = thin_immature(fraud, maturity, self.random_state)
 
-        def fitted(rows: NDArray[np.intp]) -> Any:
+        def fitted(rows: Rows) -> Any:
             rows = rows[kept[rows]]
             return clone(self.estimator).fit(X[rows], fraud[rows].astype(int))
 

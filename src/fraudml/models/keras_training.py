@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from fraudml.arrays import Matrix, Values
 from fraudml.errors import FraudmlError
-from fraudml.models.base import Labels, Scores
-from fraudml.models.preprocessing import Matrix
+from fraudml.models.base import Labels
 
 _STEPS_PER_CALL = 64
 
@@ -44,8 +44,8 @@ def load_keras() -> Any:
 
 def train(
     model: Any,
-    rows: tuple[Matrix, Labels, Scores],
-    validation: tuple[Matrix, Labels, Scores] | None = None,
+    rows: tuple[Matrix, Labels, Values],
+    validation: tuple[Matrix, Labels, Values] | None = None,
     *,
     epochs: int,
     batch_size: int,
@@ -75,7 +75,7 @@ def train(
     ).history
 
 
-def _batches(rows: tuple[Matrix, Labels, Scores], size: int, seed: int) -> Any:
+def _batches(rows: tuple[Matrix, Labels, Values], size: int, seed: int) -> Any:
     """Batches shuffled by their own seed: Keras would use, and disturb, the global ones."""
     import tensorflow as tf
 

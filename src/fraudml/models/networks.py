@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import gen_batches
 from sklearn.utils._param_validation import StrOptions
 
-from fraudml.models.base import COUNT, POSITIVE, FraudClassifier, Labels, Scores, squash
+from fraudml.arrays import Matrix, Values
+from fraudml.models.base import COUNT, POSITIVE, FraudClassifier, Labels, squash
 from fraudml.models.keras_training import load_keras, train
-from fraudml.models.preprocessing import Matrix
 from fraudml.models.svm import Svm
 
 _FILTERS, _WIDTH, _POOL, _ACTIVATIONS = 32, 3, 2, 128
@@ -46,7 +46,7 @@ class DenseNetwork(FraudClassifier):
         hidden = [keras.layers.Dense(self.units, "relu", kernel_initializer=start) for _ in "12"]
         return keras.Sequential([keras.Input((n_inputs,)), *hidden, _output(start, log_odds)])
 
-    def fit(self, X: Matrix, y: Labels, sample_weight: Scores | None = None) -> Self:
+    def fit(self, X: Matrix, y: Labels, sample_weight: Values | None = None) -> Self:
         weights = np.ones(len(y)) if sample_weight is None else sample_weight
         self.n_features_in_ = X.shape[1]
         model = self.build(X.shape[1], _log_odds(y, weights))
@@ -54,7 +54,7 @@ class DenseNetwork(FraudClassifier):
         self.weights_ = model.get_weights()
         return self
 
-    def fraud_score(self, X: Matrix) -> Scores:
+    def fraud_score(self, X: Matrix) -> Values:
         w1, b1, w2, b2, w3, b3 = self.weights_
         hidden = np.maximum(np.maximum(X @ w1 + b1, 0) @ w2 + b2, 0)
         return expit((hidden @ w3 + b3)[:, 0].astype(np.float64))
@@ -108,7 +108,7 @@ class ConvNetwork(FraudClassifier):
         self,
         X: Matrix,
         y: Labels,
-        sample_weight: Scores | None = None,
+        sample_weight: Values | None = None,
         validation: tuple[Matrix, Labels] | None = None,
     ) -> Self:
         weights = np.ones(len(y)) if sample_weight is None else sample_weight
@@ -127,7 +127,7 @@ class ConvNetwork(FraudClassifier):
         self.weights_ = model.get_weights()
         return self.fit_head(X, y, sample_weight)
 
-    def fit_head(self, X: Matrix, y: Labels, sample_weight: Scores | None = None) -> Self:
+    def fit_head(self, X: Matrix, y: Labels, sample_weight: Values | None = None) -> Self:
         """Fit `head` on the trained network, which lets two heads share one training."""
         logistic = LogisticRegression(C=self.C, max_iter=200)
         head = Svm("linear", C=self.C) if self.head == "svm" else logistic
@@ -151,7 +151,7 @@ class ConvNetwork(FraudClassifier):
             result[rows] = np.maximum(maps @ dense + dense_bias, 0)
         return result
 
-    def fraud_score(self, X: Matrix) -> Scores:
+    def fraud_score(self, X: Matrix) -> Values:
         margin = self.head_.decision_function(self.activations(X)).astype(np.float64)
         return squash(margin) if self.head == "svm" else expit(margin)
 
@@ -174,7 +174,7 @@ def _output(start: Any, log_odds: float) -> Any:
     return keras.layers.Dense(1, kernel_initializer=start, bias_initializer=bias)
 
 
-def _log_odds(y: Labels, weights: Scores) -> float:
+def _log_odds(y: Labels, weights: Values) -> float:
     clean, fraud = np.bincount(y, weights)
     return float(np.log(fraud / clean))
 

@@ -5,17 +5,18 @@ from functools import cache
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import train_test_split
 from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
+from fraudml.arrays import Matrix, Rows, Values
 from fraudml.errors import TooFewFraudsError
 from fraudml.models.balancing import class_weights, resample
-from fraudml.models.base import FraudClassifier, Labels, Scores
-from fraudml.models.preprocessing import Matrix, Preprocessor
+from fraudml.models.base import FraudClassifier, Labels
+from fraudml.models.preprocessing import Preprocessor
 
 _VALIDATION_SHARE = 0.2
 # Fewer would leave under two rows of a class to judge when training should stop.
@@ -67,13 +68,13 @@ class ModelPipeline(FraudClassifier):
         return self
 
     @property
-    def sources_(self) -> NDArray[np.intp]:
+    def sources_(self) -> Rows:
         return self.preprocessor_.sources_
 
     def prepare(self, X: ArrayLike) -> Matrix:
         return self.preprocessor_.transform(X)
 
-    def fraud_score(self, X: ArrayLike) -> Scores:
+    def fraud_score(self, X: ArrayLike) -> Values:
         prepared = self.prepare(X)
         if not len(prepared):
             return np.empty(0)
@@ -86,7 +87,7 @@ class ModelPipeline(FraudClassifier):
         return _thread_pools(type(self.estimator).__name__).limit(limits=1, user_api=limited)
 
     def _train(
-        self, X: Matrix, y: Labels, weights: Scores | None, held: tuple[Matrix, Labels] | None
+        self, X: Matrix, y: Labels, weights: Values | None, held: tuple[Matrix, Labels] | None
     ) -> None:
         stops_early = has_fit_parameter(self.estimator_, "validation")
         if stops_early and held is None and np.bincount(y).min() >= _FEWEST_TO_VALIDATE:

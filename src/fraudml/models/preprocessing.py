@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 
-Matrix = NDArray[np.float32]
+from fraudml.arrays import Mask, Matrix, Rows, Values
 
 # Far beyond any scaled training value, and small enough to square in float32.
 _SCALED_LIMIT = 1e6
@@ -25,7 +25,7 @@ def as_matrix(X: ArrayLike) -> Matrix:
 class Step(TransformerMixin, BaseEstimator):
     """A transformer whose output column `j` comes from input column `sources_[j]`."""
 
-    sources_: NDArray[np.intp]
+    sources_: Rows
 
     def fit(self, X: Matrix, y: Any = None) -> Self:
         self.n_features_in_ = X.shape[1]
@@ -192,7 +192,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return matrix
 
 
-def column_quantiles(X: Matrix, levels: NDArray[np.float64]) -> NDArray[np.float64]:
+def column_quantiles(X: Matrix, levels: Values) -> Values:
     """`np.nanquantile` down each column, by one vectorised sort. An empty column gives zeros."""
     ordered = np.array(X.T, order="C")
     ordered.sort(axis=1)
@@ -204,11 +204,11 @@ def column_quantiles(X: Matrix, levels: NDArray[np.float64]) -> NDArray[np.float
     return np.nan_to_num(below + (above - below) * (position % 1))
 
 
-def _column_means(X: Matrix) -> NDArray[np.float64]:
+def _column_means(X: Matrix) -> Values:
     present = ~np.isnan(X)
     totals = np.where(present, X, np.float32(0)).sum(axis=0, dtype=np.float64)
     return totals / np.maximum(present.sum(axis=0), 1)
 
 
-def _flags(X: Matrix) -> NDArray[np.bool_]:
+def _flags(X: Matrix) -> Mask:
     return ((X == 0) | (X == 1) | np.isnan(X)).all(axis=0)

@@ -9,9 +9,9 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_array
 
+from fraudml.arrays import Matrix, Values
 from fraudml.errors import FraudmlError
-from fraudml.models.base import Labels, Scores
-from fraudml.models.preprocessing import Matrix
+from fraudml.models.base import Labels
 
 _DRAWS_PER_ROUND = 20
 # As many inputs as Bao et al. had. Trying hundreds at every split would take many minutes.
@@ -25,7 +25,7 @@ class RusBoost(RUSBoostClassifier):
     few frauds is often the first or second. Here such a round draws its rows again.
     """
 
-    def fit(self, X: Matrix, y: Labels, sample_weight: Scores | None = None) -> Self:
+    def fit(self, X: Matrix, y: Labels, sample_weight: Values | None = None) -> Self:
         # The trees of Bao et al. (2020), unless the frauds are too few to fill such leaves.
         self.leaf_size_ = int(np.clip(np.bincount(y).min() // 2, 1, 5))
         X = check_array(X, dtype=np.float32)

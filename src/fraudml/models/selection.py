@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from fraudml.models.base import Labels, Scores
-from fraudml.models.preprocessing import Matrix, Preprocessor, Selector, column_quantiles
+from fraudml.arrays import Matrix, Values
+from fraudml.models.base import Labels
+from fraudml.models.preprocessing import Preprocessor, Selector, column_quantiles
 
 VOTERS = ("logistic", "forest", "gbdt", "tree", "xgboost")
 
@@ -29,7 +30,7 @@ class FeatureVote(Selector):
         self.votes_ = self.ballots_.sum(axis=0)
         self.sources_ = np.flatnonzero(self.votes_ >= min(self.min_votes, self.votes_.max()))
 
-    def _importances(self, X: Matrix, y: Labels) -> Scores:
+    def _importances(self, X: Matrix, y: Labels) -> Values:
         from sklearn.ensemble import GradientBoostingClassifier
         from sklearn.linear_model import LogisticRegression
         from sklearn.tree import DecisionTreeClassifier
@@ -69,7 +70,7 @@ class InformationValue(Selector):
         self.sources_ = np.sort(best[self.values_[best] >= min(self.threshold, self.values_.max())])
 
 
-def _value(column: Matrix, edges: Scores, y: Labels) -> float:
+def _value(column: Matrix, edges: Values, y: Labels) -> float:
     # A value on an edge has a bin of its own only if it fills a quantile, as in a flag.
     repeated = edges[1:][edges[1:] == edges[:-1]]
     cuts = np.unique(np.concatenate([edges, np.nextafter(repeated, -np.inf)]))

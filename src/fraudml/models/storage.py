@@ -5,7 +5,6 @@ import io
 import warnings
 from collections.abc import Iterator
 from dataclasses import is_dataclass
-from importlib import metadata
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,11 +17,11 @@ from sklearn.base import BaseEstimator
 
 from fraudml.atomic import replacing
 from fraudml.errors import FraudmlError
+from fraudml.versions import library_versions
 
 FORMAT = 1
 _MANIFEST = "fraudml.json"
 _REFIT = "Run `fraudml run` to fit it again."
-_LIBRARIES = ("fraudml", "numpy", "scikit-learn", "imbalanced-learn", "xgboost", "xgboost-cpu")
 _PROBE_ROWS = 16
 # Beyond scikit-learn's estimators and the plain data that skops itself trusts.
 _TRUSTED = frozenset(
@@ -59,7 +58,7 @@ def save(obj: Any, path: Path) -> str:
     data = skops.io.dumps(obj)
     if refused := [name for name in _named_types(data) if not _is_trusted(name)]:
         raise TypeError(f"A stored model cannot hold {', '.join(refused)}.")
-    manifest = _Manifest(format=FORMAT, versions=_versions(), probe_scores=_probe(obj))
+    manifest = _Manifest(format=FORMAT, versions=library_versions(), probe_scores=_probe(obj))
     buffer = io.BytesIO(data)
     with ZipFile(buffer, "a") as archive:
         archive.writestr(_MANIFEST, manifest.model_dump_json())
@@ -87,7 +86,8 @@ def load(path: Path, sha256: str) -> Any:
         raise
     except Exception as error:
         # There is no telling how another version of a library fails on an old object.
-        stored = ", ".join(f"{name} {version}" for name, version in manifest.versions.items())
+        changed = sorted(manifest.versions.items() - library_versions().items())
+        stored = ", ".join(map(" ".join, changed)) or "another build of fraudml"
         raise StaleModelError(
             f"The model {path} was stored with {stored}, and does not give the same scores with "
             f"what is installed now. {_REFIT}"
@@ -156,8 +156,3 @@ def _classifiers(obj: Any) -> Iterator[Any]:
             yield from _classifiers(item)
     elif is_dataclass(type(obj)) or isinstance(obj, BaseEstimator):
         yield from _classifiers(obj.__getstate__())
-
-
-def _versions() -> dict[str, str]:
-    found = (next(iter(metadata.distributions(name=name)), None) for name in _LIBRARIES)
-    return {library.name: library.version for library in found if library}

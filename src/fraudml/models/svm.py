@@ -9,8 +9,8 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import gen_batches
 from sklearn.utils._param_validation import StrOptions
 
-from fraudml.models.base import COUNT, POSITIVE, FraudClassifier, Labels, Scores, squash
-from fraudml.models.preprocessing import Matrix
+from fraudml.arrays import Matrix, Values
+from fraudml.models.base import COUNT, POSITIVE, FraudClassifier, Labels, squash
 
 _LANDMARKS = 500
 _BATCH = 2048
@@ -48,7 +48,7 @@ class Svm(FraudClassifier):
         self.exact_rows = exact_rows
         self.random_state = random_state
 
-    def fit(self, X: Matrix, y: Labels, sample_weight: Scores | None = None) -> Self:
+    def fit(self, X: Matrix, y: Labels, sample_weight: Values | None = None) -> Self:
         self.n_features_in_ = X.shape[1]
         scale = 1 / (X.shape[1] * (float(X.var()) or 1))
         self.gamma_ = scale if self.gamma == "scale" else self.gamma
@@ -75,17 +75,17 @@ class Svm(FraudClassifier):
         self.intercept_ = float(machine.intercept_[0])
         return self
 
-    def decision_function(self, X: Matrix) -> Scores:
+    def decision_function(self, X: Matrix) -> Values:
         if self.kernel == "linear":
             return X @ self.coef_ + self.intercept_
         batches = gen_batches(len(X), _BATCH)
         margins = [self._similarity(X[rows], self.landmarks_) @ self.coef_ for rows in batches]
         return np.concatenate(margins) + self.intercept_
 
-    def fraud_score(self, X: Matrix) -> Scores:
+    def fraud_score(self, X: Matrix) -> Values:
         return squash(self.decision_function(X))
 
-    def _similarity(self, X: Matrix, landmarks: Matrix) -> Scores:
+    def _similarity(self, X: Matrix, landmarks: Matrix) -> Values:
         return pairwise_kernels(
             X.astype(np.float64),
             landmarks.astype(np.float64),

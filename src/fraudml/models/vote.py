@@ -6,16 +6,16 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from fraudml.models.base import FraudClassifier, Labels, Scores
-from fraudml.models.preprocessing import Matrix
+from fraudml.arrays import Matrix, Values
+from fraudml.models.base import FraudClassifier, Labels
 
 
-def soft_vote(scores: Sequence[Scores]) -> Scores:
+def soft_vote(scores: Sequence[Values]) -> Values:
     """The members' mean score."""
     return np.mean(scores, axis=0)
 
 
-def hard_vote(scores: Sequence[Scores]) -> Scores:
+def hard_vote(scores: Sequence[Values]) -> Values:
     """A score above one half exactly where most members say fraud. A tie says clean.
 
     Firms with as many votes are ordered by their mean score.
@@ -30,12 +30,12 @@ class Vote(FraudClassifier):
         self.members = members
         self.hard = hard
 
-    def fit(self, X: Matrix, y: Labels, sample_weight: Scores | None = None) -> Self:
+    def fit(self, X: Matrix, y: Labels, sample_weight: Values | None = None) -> Self:
         options = {} if sample_weight is None else {"sample_weight": sample_weight}
         self.n_features_in_ = X.shape[1]
         self.members_ = [clone(member).fit(X, y, **options) for member in self.members]
         return self
 
-    def fraud_score(self, X: Matrix) -> Scores:
+    def fraud_score(self, X: Matrix) -> Values:
         scores = [member.predict_proba(X)[:, 1] for member in self.members_]
         return hard_vote(scores) if self.hard else soft_vote(scores)

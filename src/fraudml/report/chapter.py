@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from fraudml.evaluation.metrics import top_count
 from fraudml.report.charts import Figure, backtest_figures
 from fraudml.report.evidence import Evidence, load_evidence
 from fraudml.report.firm import FirmView, load_firms
@@ -36,7 +37,9 @@ class Listing:
     @property
     def risers(self) -> pl.DataFrame:
         """The firms of the top 5% that the backtest's last year ranked lowest, outside its own."""
-        in_top = pl.col("rank") <= (0.05 * pl.col("n_firms")).ceil()
+        in_top = pl.col("rank") <= pl.col("n_firms").map_batches(
+            lambda n: pl.Series(top_count(n, 5)), pl.Int64
+        )
         tested = self.firms.history.filter(kind="backtest")
         before = tested.filter(pl.col("target_year") == pl.max("target_year"), ~in_top)
         return (

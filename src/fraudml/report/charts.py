@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import altair as alt
-import numpy as np
 import polars as pl
 from markupsafe import Markup
 
-from fraudml.evaluation.thresholds import investor_curve, regulator_curve
+from fraudml.evaluation.thresholds import investor_curve, regulator_curve, thinned
 from fraudml.report.evidence import Evidence
 from fraudml.report.theme import MUTED, PALETTE, svg
 from fraudml.report.wording import Words
@@ -99,8 +98,7 @@ def _calibration(bins: pl.DataFrame, words: Words) -> Any:
 
 def _curve(curve: pl.DataFrame, chance: float, key: str, words: Words) -> Any:
     curve = curve.filter(pl.col("firms") >= pl.col("firms").max().clip(None, FEWEST_FIRMS))
-    kept = np.linspace(0, 1, CURVE_POINTS) ** 2 * (len(curve) - 1)
-    points = curve.sort("firms").with_row_index().filter(pl.col("index").is_in(kept.astype(int)))
+    points = thinned(curve.sort("firms"), CURVE_POINTS)
     x = alt.X(
         "coverage:Q", title=words(f"{key}_coverage"), axis=PERCENT, scale=alt.Scale(domain=[0, 1])
     )

@@ -28,7 +28,14 @@ _CAPITALS = {
     "tp",
     "vif",
 }
-_HEADINGS = {"n": "Rows", "n_fraud": "Frauds", "label_en": "Label", "label_zh": "Chinese label"}
+_HEADINGS = {
+    "n": "Rows",
+    "n_fraud": "Frauds",
+    "low": "95% from",
+    "high": "95% to",
+    "p_value": "p",
+    "is_immature": "Immature",
+}
 
 
 @dataclass(frozen=True)

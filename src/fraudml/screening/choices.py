@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fraudml.arrays import Mask, Values
 from fraudml.evaluation.intervals import Estimate, auroc_gain
-from fraudml.evaluation.metrics import Values
 from fraudml.evaluation.splits import can_learn, grouped_folds
 from fraudml.models import Binned, ForestClassifier
 from fraudml.models.blend import sample_clean
@@ -23,8 +22,6 @@ MIN_CONTEST_FRAUDS = 60
 ERRORS_TO_WIN = 2.0
 """In standard errors. A fit holds many contests, so some would be won narrowly by chance."""
 _TREES = 60
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from typing import Literal
 
 import numpy as np
 
+from fraudml.arrays import Rows
 from fraudml.errors import TooFewFraudsError
 from fraudml.evaluation.calibration import Calibrator
 from fraudml.evaluation.splits import MIN_FRAUD_FIRMS, MIN_FRAUDS, grouped_folds
 from fraudml.evaluation.thresholds import best_f1
 from fraudml.models.calibrated import Calibrated
 from fraudml.models.registry import make_estimator
-from fraudml.samples import Rows, Samples
+from fraudml.samples import Samples
 from fraudml.screening.choices import Segment, choose_first_year, choose_segments
 from fraudml.screening.plan import Plan
 from fraudml.screening.screener import Route, Scale, Screener, newest_year

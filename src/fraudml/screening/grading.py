@@ -7,7 +7,7 @@ import polars as pl
 
 from fraudml.evaluation.intervals import metric_table
 from fraudml.evaluation.maturity import MATURE, Maturity
-from fraudml.samples import Samples
+from fraudml.samples import DUE_ON, Samples, no_earlier_fraud
 from fraudml.screening.screener import inputs
 from fraudml.screening.training import FRAUD
 
@@ -19,15 +19,14 @@ _TYPE_RESAMPLES = 200
 def with_outcomes(scored: pl.DataFrame, firms: Samples, as_of: date) -> pl.DataFrame:
     """Add each row's keys, its baselines' scores and its outcome as known on `as_of`."""
     everyone = np.arange(len(firms.keys))
-    earlier = pl.col("earlier_fraud_on")
     # Folds are fitted today, but a baseline may know only what its row's own date did.
-    then = pl.max_horizontal("known_on", pl.date(pl.col("feature_year") + 1, 4, 30))
+    then = pl.max_horizontal("known_on", DUE_ON)
     facts = firms.keys.select(
         "firm_id",
         "feature_year",
         "target_year",
-        sanctioned_before=(earlier <= then).fill_null(False),
-        no_earlier_fraud=(earlier > as_of).fill_null(True),
+        sanctioned_before=(pl.col("earlier_fraud_on") <= then).fill_null(False),
+        no_earlier_fraud=no_earlier_fraud(as_of),
     ).with_columns(
         pl.DataFrame(inputs(firms, everyone, CLASSIC_SCORES), CLASSIC_SCORES, orient="row"),
         row=everyone,

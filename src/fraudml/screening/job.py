@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import date
 
 import polars as pl
 
@@ -22,6 +22,7 @@ from fraudml.settings import Settings
 from fraudml.warehouse import history
 from fraudml.warehouse.database import Database
 from fraudml.warehouse.marts import load_samples
+from fraudml.warehouse.runs import now
 
 
 @dataclass
@@ -73,7 +74,7 @@ def retrain(
     verdict = judge(test, champion)
     decision = {
         "model_id": ids.live,
-        "decided_at": datetime.now(UTC).replace(tzinfo=None),
+        "decided_at": now(),
         "decision": "promoted" if verdict.promoted else "refused",
         "reason": verdict.reason,
     }

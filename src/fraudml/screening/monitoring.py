@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fraudml.arrays import Values
 from fraudml.evaluation.maturity import MATURE, Maturity
 from fraudml.evaluation.metrics import ranking_metrics, top_count
 from fraudml.samples import Samples
@@ -29,7 +30,7 @@ def stability_index(before: NDArray[np.floating], now: NDArray[np.floating]) -> 
     ties = np.searchsorted(known, cuts, side="right") - np.searchsorted(known, cuts)
     edges = np.union1d(cuts, np.nextafter(cuts[ties > len(known) / n_bins / 2], -np.inf))
 
-    def shares(values: NDArray[np.floating]) -> NDArray[np.float64]:
+    def shares(values: NDArray[np.floating]) -> Values:
         bins = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
         return np.maximum(np.bincount(bins, minlength=len(edges) + 2) / len(values), 1e-3)
 

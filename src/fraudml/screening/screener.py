@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fraudml.arrays import Matrix, Rows
 from fraudml.evaluation.calibration import Calibrator
 from fraudml.models.calibrated import ranking_score
-from fraudml.samples import Matrix, Rows, Samples, last_due_year
+from fraudml.samples import Samples, last_due_year
 from fraudml.screening.training import FRAUD
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fraudml.arrays import Mask, Matrix, Rows, Values
 from fraudml.evaluation.maturity import Maturity
-from fraudml.evaluation.metrics import Values
 from fraudml.evaluation.splits import can_learn
-from fraudml.samples import Matrix, Rows, Samples
+from fraudml.samples import Samples
 
 FRAUD = "fraud"
 """The target of the general model."""
@@ -21,8 +21,8 @@ FRAUD = "fraud"
 class TrainingSet:
     X: Matrix
     features: list[str]
-    y: NDArray[np.bool_]
-    by_type: dict[str, NDArray[np.bool_]]
+    y: Mask
+    by_type: dict[str, Mask]
     firms: Rows
     target_years: NDArray[np.int32]
     industries: NDArray[np.object_]
@@ -59,7 +59,7 @@ class TrainingSet:
         settled = self.y | (self.maturity > 0)
         return bool(self.features) and can_learn(self.y[settled], self.firms[settled])
 
-    def take(self, rows: Rows | NDArray[np.bool_] | slice) -> Self:
+    def take(self, rows: Rows | Mask | slice) -> Self:
         return replace(
             self,
             X=self.X[rows],

@@ -1,22 +1,16 @@
 """Which firms and violations the marts count."""
 
-import csv
 import re
-from importlib.resources import files
 
 from pydantic import Field, field_validator
 
+from fraudml.reference import seed
 from fraudml.settings.base import Section
-
-
-def _seed(name: str) -> list[dict[str, str]]:
-    text = files("fraudml.seeds").joinpath(f"{name}.csv").read_text(encoding="utf-8")
-    return list(csv.DictReader(text.splitlines()))
 
 
 def preset_types(preset: str) -> tuple[str, ...]:
     """The violation types of a named definition of fraud."""
-    presets = {row["preset"]: row["fraud_types"] for row in _seed("label_presets")}
+    presets = {row["preset"]: row["fraud_types"] for row in seed("label_presets.csv")}
     if preset not in presets:
         raise ValueError(f"{preset!r} is not a preset; choose from {', '.join(presets)}")
     return tuple(presets[preset].split())
@@ -29,7 +23,7 @@ def _checked_type(name: str) -> str:
         raise ValueError(f'{name!r} holds several codes; quote each one, as in ["P2501", "P2502"]')
     if not re.fullmatch(r"P\d+", name, flags=re.IGNORECASE):
         return name
-    codes = [row["fraud_type"] for row in _seed("fraud_types")]
+    codes = [row["fraud_type"] for row in seed("fraud_types.csv")]
     if name.upper() not in codes:
         raise ValueError(f"{name!r} is not a CSMAR violation type; choose from {', '.join(codes)}")
     return name.upper()

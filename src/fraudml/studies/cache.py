@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any, get_type_hints
 from zipfile import BadZipFile
@@ -11,33 +9,9 @@ from zipfile import BadZipFile
 import joblib
 import numpy as np
 
-from fraudml import samples as samples_module
 from fraudml.atomic import replacing
 from fraudml.samples import Samples
-
-_PACKAGES = ("evaluation", "explain", "models", "studies")
-_LIBRARIES = (
-    "imbalanced-learn",
-    "keras",
-    "numba",
-    "numpy",
-    "polars",
-    "scikit-learn",
-    "scipy",
-    "shap",
-    "xgboost",
-    "xgboost-cpu",
-)
-
-
-@cache
-def code_digest() -> str:
-    """A hash of the code and the library versions that a fit goes through."""
-    root = Path(samples_module.__file__).parent
-    files = [root / "samples.py"]
-    files += [file for name in _PACKAGES for file in sorted((root / name).rglob("*.py"))]
-    versions = {found.version for name in _LIBRARIES for found in distributions(name=name)}
-    return joblib.hash(([file.read_text(encoding="utf-8") for file in files], versions))
+from fraudml.versions import code_versions
 
 
 def samples_digest(samples: Samples) -> str:
@@ -53,7 +27,7 @@ class FitCache:
     _used: set[Path] = field(default_factory=set)
 
     def path(self, work: Callable[..., Any], job: object, digest: str) -> Path:
-        key = joblib.hash((code_digest(), digest, work.__module__, work.__qualname__, job))
+        key = joblib.hash((code_versions(), digest, work.__module__, work.__qualname__, job))
         path = self.folder / f"{key}.npz"
         self._used.add(path)
         return path

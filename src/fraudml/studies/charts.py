@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import altair as alt
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
+from fraudml.arrays import Mask, Values
 from fraudml.report.paper import Chart
 
+QUANTILES = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
+"""What a box and its whiskers show."""
 _CURVE_POINTS = 200
 _CELLS = {
     "tn": ("clean", "clean"),
@@ -20,7 +23,7 @@ _CELLS = {
 }
 
 
-def roc_curves(scores: Mapping[str, NDArray[np.float64]], y: NDArray[np.bool_]) -> Chart:
+def roc_curves(scores: Mapping[str, Values], y: Mask) -> Chart:
     curves = []
     for model, values in scores.items():
         false, true, _ = roc_curve(y, values)
@@ -57,23 +60,30 @@ def confusion_matrices(counts: pl.DataFrame) -> Chart:
 
 def box_plots(frame: pl.DataFrame, value: str, by: str, facet: str | None = None) -> Chart:
     """Quartiles with whiskers at the 5th and 95th percentiles, whatever the number of rows."""
-    levels = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
     summary = frame.group_by([by, facet] if facet else by, maintain_order=True).agg(
-        **{name: pl.col(value).quantile(level, "linear") for name, level in levels.items()}
+        **{name: pl.col(value).quantile(level, "linear") for name, level in QUANTILES.items()}
     )
     base = alt.Chart(summary, width=250 if facet else 520, height=alt.Step(24)).encode(
         alt.Y(f"{by}:N", title=None, sort=_order(frame, by))
     )
-    x = partial(alt.X, title=value.replace("_", " "), scale=alt.Scale(zero=False))
-    boxes = alt.layer(
-        base.mark_rule().encode(x("p5:Q"), alt.X2("p95")),
-        base.mark_bar(size=14, opacity=0.75).encode(x("q1:Q"), alt.X2("q3")),
-        base.mark_tick(color="black", size=14).encode(x("median:Q")),
-    )
+    drawn = boxes(base, title=value.replace("_", " "), scale=alt.Scale(zero=False))
     if facet is None:
-        return boxes
+        return drawn
     panels = alt.Facet(f"{facet}:N", title=None, sort=_order(frame, facet))
-    return boxes.facet(panels, columns=2).resolve_scale(x="independent")
+    return drawn.facet(panels, columns=2).resolve_scale(x="independent")
+
+
+def boxes(
+    base: Chart, *colour: alt.Color, upright: bool = False, size: int = 14, **axis: Any
+) -> Chart:
+    """Boxes and whiskers for a chart of `QUANTILES` that has its categories on the other axis."""
+    channels: tuple[Any, Any] = (alt.Y, alt.Y2) if upright else (alt.X, alt.X2)
+    start, end = partial(channels[0], **axis), channels[1]
+    return alt.layer(
+        base.mark_rule().encode(start("p5:Q"), end("p95"), *colour),
+        base.mark_bar(size=size, opacity=0.75).encode(start("q1:Q"), end("q3"), *colour),
+        base.mark_tick(color="black", size=size).encode(start("median:Q")),
+    )
 
 
 def _order(frame: pl.DataFrame, column: str) -> list[str]:

@@ -4,27 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from fraudml.arrays import Mask, Rows, Values
 from fraudml.errors import FraudmlError
 from fraudml.evaluation.calibration import Calibrator
 from fraudml.evaluation.maturity import Maturity
 from fraudml.evaluation.metrics import confusion, decision_metrics, ranking_metrics
 from fraudml.evaluation.thresholds import youden
 from fraudml.report.paper import Table
-from fraudml.samples import Rows
 from fraudml.settings import ModelSpec
 from fraudml.studies.executors import Failure
 from fraudml.studies.fits import Fit, run_fit
-from fraudml.studies.holdouts import Holdout, Labels
+from fraudml.studies.holdouts import Holdout
 from fraudml.studies.lab import Lab
 from fraudml.studies.scored import Scored
 from fraudml.studies.search import Candidate, Search, Tuned, tune
 
 
-def judge(labels: Labels, scores: NDArray[np.float64], threshold: float) -> dict[str, float]:
+def judge(labels: Mask, scores: Values, threshold: float) -> dict[str, float]:
     """Every metric of the papers by name, with fraud as the positive class."""
     ranking = ranking_metrics(labels, scores)
     areas = {name: ranking[name] for name in ("auroc", "auprc")}
@@ -32,7 +30,7 @@ def judge(labels: Labels, scores: NDArray[np.float64], threshold: float) -> dict
 
 
 def calibrator(
-    lab: Lab, rows: Rows, labels: Labels, held_out: NDArray[np.float64], as_of: date | None
+    lab: Lab, rows: Rows, labels: Mask, held_out: Values, as_of: date | None
 ) -> Calibrator:
     """From held-out scores to probabilities, allowing for the frauds not announced by `as_of`."""
     maturity = Maturity.estimate(lab.samples, as_of or lab.as_of)
@@ -48,7 +46,7 @@ class Trial:
     seed: int
     cv_auroc: float
     threshold: float
-    scores: NDArray[np.float64]
+    scores: Values
     fit_seconds: float
     predict_seconds: float
     holdout: Holdout

@@ -7,10 +7,10 @@ import polars as pl
 
 from fraudml.evaluation.intervals import metric_table
 from fraudml.report.paper import Chart, Figure, Section, Table
+from fraudml.samples import no_earlier_fraud
 from fraudml.studies.lab import Lab
 from fraudml.studies.scored import PAPER_SPLIT, Scored
 
-_SLICES = {"all": pl.lit(True), "no_earlier_fraud": pl.col("earlier_fraud_on").is_null()}
 _VALIDATIONS = {
     PAPER_SPLIT: "paper's split",
     "later_years": "out of time",
@@ -29,11 +29,12 @@ _GROUPED = (
 
 def measure(lab: Lab, scored: Sequence[Scored]) -> pl.DataFrame:
     """The rows of `results.metrics`, with the position in `scored` as `model`."""
+    slices = {"all": pl.lit(True), "no_earlier_fraud": no_earlier_fraud(lab.as_of)}
     tables = []
     for position, model in enumerate(scored):
         young = pl.col("target_year").is_in(lab.immature_years)
         immature = young.fill_null(model.predictions.select(young.any()).item())
-        for name, condition in _SLICES.items():
+        for name, condition in slices.items():
             rows = model.predictions.filter(condition)
             if not rows.is_empty():
                 tables.append(
@@ -78,7 +79,6 @@ def headline(metrics: pl.DataFrame, slice_name: str = "all") -> pl.DataFrame:
 
 
 def side_by_side(metrics: pl.DataFrame) -> Section:
-    headings = {"low": "95% from", "high": "95% to", "is_immature": "Immature"}
     note = (
         "Intervals resample firms. Immature: a tested year has had under 80% of its frauds "
         "announced, so some firms that count as clean are not."
@@ -91,13 +91,12 @@ def side_by_side(metrics: pl.DataFrame) -> Section:
             "announced only after the tested reports came out.",
             _GROUPED if "grouped_folds" in metrics["validation"] else _OUT_OF_TIME,
             Figure("validations", "AUROC with its 95% interval", _intervals(everyone)),
-            Table("validations", "All firms", everyone, note, headings),
+            Table("validations", "All firms", everyone, note),
             Table(
                 "validations_first_frauds",
                 "Firms with no earlier fraud year",
                 headline(metrics, "no_earlier_fraud"),
                 note,
-                headings,
             ),
         ],
     )

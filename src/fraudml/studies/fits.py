@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fraudml.arrays import Mask, Matrix, Rows, Values
 from fraudml.models.keras_training import load_keras
 from fraudml.models.registry import ESTIMATORS, make_estimator
-from fraudml.samples import Matrix, Rows, Samples
+from fraudml.samples import Samples
 from fraudml.settings import ModelSpec
 
 
@@ -18,7 +18,7 @@ class Fit:
     spec: ModelSpec
     seed: int
     train: Rows
-    labels: NDArray[np.bool_]
+    labels: Mask
     test: Rows
     columns: Rows | None = None
 
@@ -32,7 +32,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class Scores:
-    scores: NDArray[np.float64]
+    scores: Values
     fit_seconds: float
     predict_seconds: float
 
@@ -49,7 +49,7 @@ def run_fit(samples: Samples, fit: Fit) -> Scores:
     return Scores(scores, fitted - started, time.perf_counter() - fitted)
 
 
-def fraud_scores(model: Any, X: Any) -> NDArray[np.float64]:
+def fraud_scores(model: Any, X: Any) -> Values:
     scores = model.predict_proba(X)[:, 1].astype(np.float64)
     if not np.isfinite(scores).all():
         raise ValueError("the model gave scores that are not numbers")

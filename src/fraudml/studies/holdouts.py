@@ -6,15 +6,13 @@ from datetime import date
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
+from fraudml.arrays import Mask, Rows
 from fraudml.errors import TooFewFraudsError
 from fraudml.evaluation.splits import grouped_folds
-from fraudml.samples import Rows, Samples
+from fraudml.samples import Samples
 from fraudml.studies.lab import Lab
-
-Labels = NDArray[np.bool_]
 
 MIN_FRAUDS = 10
 _FRAUDS_IN_A_CAPPED_DRAW = 40
@@ -23,9 +21,9 @@ _FRAUDS_IN_A_CAPPED_DRAW = 40
 @dataclass(frozen=True)
 class Holdout:
     train: Rows
-    train_labels: Labels
+    train_labels: Mask
     test: Rows
-    test_labels: Labels
+    test_labels: Mask
     as_of: date | None = None
     """The date of the training labels, where it is not the lab's."""
 
@@ -61,7 +59,7 @@ def random_holdout(lab: Lab, test_share: float, seed: int, rows: Rows | None = N
 
 
 def firm_folds(
-    samples: Samples, rows: Rows, labels: Labels, n_folds: int, seed: int
+    samples: Samples, rows: Rows, labels: Mask, n_folds: int, seed: int
 ) -> list[tuple[Rows, Rows]]:
     """Positions in `rows` of folds of whole firms: fewer folds where few firms have a fraud."""
     firms = samples.firm_codes[rows]
@@ -69,7 +67,7 @@ def firm_folds(
     return grouped_folds(firms, labels, max(2, min(n_folds, fraud_firms)), seed)
 
 
-def capped(labels: Labels, max_rows: int | None, seed: int) -> Rows:
+def capped(labels: Mask, max_rows: int | None, seed: int) -> Rows:
     """The positions of about `max_rows` rows at the same fraud rate; more if frauds are rare."""
     if max_rows is None:
         return np.arange(len(labels))

@@ -52,7 +52,6 @@ class StudyResult:
     headline: pl.DataFrame
     tables: dict[str, pl.DataFrame]
     report: Path
-    has_winner: bool
 
 
 def prepare(home: Home, request: Request) -> Job:
@@ -116,7 +115,6 @@ def report(job: Job, done: WriteUp) -> StudyResult:
         headline=headline(done.metrics),
         tables={table.name: table.frame for table in tables_of(done.paper.sections)},
         report=page,
-        has_winner=done.findings.winner is not None,
     )
 
 

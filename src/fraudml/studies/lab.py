@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fraudml import progress
+from fraudml.arrays import Mask, Rows
 from fraudml.errors import FraudmlError
 from fraudml.evaluation.maturity import MATURE, Maturity
-from fraudml.samples import Rows, Samples
+from fraudml.samples import Samples
 from fraudml.studies.cache import FitCache, samples_digest
 from fraudml.studies.executors import Attempt, Call, Executor, Failure, Inline
 from fraudml.studies.request import EFFORTS, Effort, Options
@@ -36,7 +36,7 @@ class Lab:
     cache: FitCache | None = None
 
     @cached_property
-    def y(self) -> NDArray[np.bool_]:
+    def y(self) -> Mask:
         """Every row's label as it stands on `as_of`."""
         return self.samples.revealed(self.as_of)
 

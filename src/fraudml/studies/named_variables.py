@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from fraudml.arrays import Rows
 from fraudml.report.paper import Table
-from fraudml.samples import Rows
 from fraudml.studies.lab import Lab
 
 

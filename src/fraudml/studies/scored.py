@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from fraudml.arrays import Mask, Values
 from fraudml.settings import ModelSpec
 from fraudml.studies.holdouts import Holdout
 from fraudml.studies.lab import Lab
 
 PAPER_SPLIT = "paper_split"
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -44,14 +42,14 @@ class Scored:
         name: str,
         spec: ModelSpec,
         holdout: Holdout,
-        scores: Floats,
+        scores: Values,
         *,
         validation: str = PAPER_SPLIT,
         target: str = "fraud",
-        probability: Floats | None = None,
-        flagged: NDArray[np.bool_] | None = None,
-        low: Floats | None = None,
-        high: Floats | None = None,
+        probability: Values | None = None,
+        flagged: Mask | None = None,
+        low: Values | None = None,
+        high: Values | None = None,
     ) -> Self:
         """Give a `probability` only where the scores were calibrated on held-out firms."""
         keys = lab.samples.keys

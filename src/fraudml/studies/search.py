@@ -6,15 +6,14 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.model_selection import ParameterGrid
 
+from fraudml.arrays import Mask, Rows, Values
 from fraudml.evaluation.metrics import auroc
-from fraudml.samples import Rows
 from fraudml.settings import ModelSpec
 from fraudml.studies.executors import Failure
 from fraudml.studies.fits import Fit, Scores, run_fit
-from fraudml.studies.holdouts import Holdout, Labels, firm_folds
+from fraudml.studies.holdouts import Holdout, firm_folds
 from fraudml.studies.lab import Lab
 
 
@@ -54,9 +53,9 @@ class Tuned:
 
     spec: ModelSpec
     cv_auroc: float
-    scores: NDArray[np.float64]
+    scores: Values
     rows: Rows
-    labels: Labels
+    labels: Mask
     settings_tried: int
 
 
@@ -64,7 +63,7 @@ class Tuned:
 class Plan:
     specs: list[ModelSpec]
     fits: list[Fit]
-    fold_labels: list[Labels]
+    fold_labels: list[Mask]
 
 
 def tune(

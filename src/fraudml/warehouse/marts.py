@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from fraudml.arrays import Matrix
 from fraudml.errors import FraudmlError
-from fraudml.samples import Matrix, Samples
+from fraudml.samples import Samples
 from fraudml.warehouse.database import Database
 
 _BATCH_ROWS = 16_384

@@ -6,21 +6,14 @@ import platform
 import secrets
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
-from importlib import metadata
-from pathlib import Path
 from typing import Literal, Self
 
-import fraudml
 from fraudml.settings import Settings
+from fraudml.versions import code_versions
 from fraudml.warehouse.database import Database
 from fraudml.warehouse.invented import holds_invented_data, marts_are_invented, refuse_mixing
 
 Kind = Literal["retrain", "score", "study"]
-
-_LIBRARIES = (
-    *("fraudml", "dbt-core", "duckdb", "polars", "numpy", "scipy", "numba", "scikit-learn"),
-    *("imbalanced-learn", "skops", "xgboost", "xgboost-cpu", "keras"),
-)
 
 
 def now() -> datetime:
@@ -53,7 +46,7 @@ class Run:
         refuse_mixing(holds_invented_data(db), is_invented)
         files = db.rows("select distinct file, sha256 from audit.files order by all")
         marts = db.rows("select extracts_digest, project_digest from audit.build")
-        chosen, versions = settings.model_dump_json(), json.dumps(_versions())
+        versions = json.dumps({"python": platform.python_version()} | code_versions())
         # The language of the report changes no number.
         depends_on = [marts, settings.model_dump_json(exclude={"report"}), versions]
         return cls(
@@ -62,7 +55,7 @@ class Run:
             study=study,
             started_at=started_at,
             as_of=as_of,
-            settings=chosen,
+            settings=settings.model_dump_json(),
             input_hashes=json.dumps(dict(files), ensure_ascii=False),
             fingerprint=hashlib.sha256(json.dumps(depends_on).encode()).hexdigest(),
             versions=versions,
@@ -80,15 +73,3 @@ class Run:
             "insert into results.notes (run_id, dataset, note) values (?, ?, ?)",
             [self.run_id, dataset, note],
         )
-
-
-def _versions() -> dict[str, str]:
-    # Installs from git share a version number, so the source is hashed too.
-    source = hashlib.sha256()
-    for module in sorted(Path(fraudml.__file__).parent.rglob("*.py")):
-        source.update(module.read_bytes())
-    return {"python": platform.python_version(), "source": source.hexdigest()[:16]} | {
-        name: installed.version
-        for name in _LIBRARIES
-        for installed in metadata.distributions(name=name)
-    }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 import polars.selectors as cs
 
-from fraudml.warehouse.database import Database, literal
+from fraudml.warehouse.database import Database, literal, quoted
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ def append_study_table(
     db: Database, name: str, rows: pl.DataFrame, comment: str, comments: Mapping[str, str]
 ) -> None:
     """Add rows to `studies.<name>`, making the table and any column that it lacks."""
-    table = f"studies.{_identifier(name)}"
+    table = f"studies.{quoted(name)}"
     # A column of nothing but nulls has no type yet; the first run with values adds it.
     rows = rows.drop(cs.by_dtype(pl.Null))
     run = db.connection.execute
@@ -28,8 +28,8 @@ def append_study_table(
     run(f"create table if not exists {table} as select * from rows limit 0")
     run(f"comment on table {table} is {literal(comment)}")
     for column, kind, *_ in run("describe select * from rows").fetchall():
-        run(f"alter table {table} add column if not exists {_identifier(column)} {kind}")
-        run(f"comment on column {table}.{_identifier(column)} is {literal(comments[column])}")
+        run(f"alter table {table} add column if not exists {quoted(column)} {kind}")
+        run(f"comment on column {table}.{quoted(column)} is {literal(comments[column])}")
     db.append(table, rows)
 
 
@@ -47,7 +47,3 @@ def latest_winner(db: Database, study: str, dataset: str | None) -> StoredWinner
         [study, dataset],
     )
     return StoredWinner(*winners[0]) if winners else None
-
-
-def _identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from fraudml.arrays import Rows, Values
 from fraudml.errors import TooFewFraudsError
 from fraudml.evaluation.calibration import Calibrator
 from fraudml.evaluation.maturity import Maturity
-from fraudml.evaluation.metrics import Values
 from fraudml.evaluation.splits import grouped_folds
-from fraudml.samples import Rows
 from fraudml.settings import ModelSpec
 from fraudml.studies.bayes_probit.sampling import Chain, Posterior, run_chain
 from fraudml.studies.holdouts import Holdout

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from fraudml.evaluation.metrics import Values
+from fraudml.arrays import Mask, Rows, Values
 from fraudml.models.preprocessing import Preprocessor
 from fraudml.models.probit import BayesianProbit
-from fraudml.samples import Rows, Samples
+from fraudml.samples import Samples
 from fraudml.studies.holdouts import Holdout
 
 MEASURES = ("accuracy", "type_i_error", "type_ii_error")
@@ -98,7 +98,7 @@ def second_order_pairs(X: Values) -> NDArray[np.int64]:
     return np.array([(a, b) for a, b in pairs if a != b or not is_dummy[a]], int).reshape(-1, 2)
 
 
-def _measures(says_fraud: NDArray[np.bool_], y: NDArray[np.bool_]) -> Values:
+def _measures(says_fraud: Mask, y: Mask) -> Values:
     """A type I error flags a clean firm, and a type II error passes a fraud."""
     wrong = says_fraud != y
     return np.column_stack([1 - wrong.mean(1), wrong[:, ~y].mean(1), wrong[:, y].mean(1)])

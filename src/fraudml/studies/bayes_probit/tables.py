@@ -9,8 +9,10 @@ from scipy.stats import ttest_1samp
 
 from fraudml.evaluation.comparisons import corrected_t_test
 from fraudml.report.paper import Chart, Figure, Section, Table
+from fraudml.report.theme import PALETTE
 from fraudml.studies.bayes_probit.folds import N_FOLDS, CrossValidation
 from fraudml.studies.bayes_probit.sampling import MEASURES
+from fraudml.studies.charts import QUANTILES, boxes
 
 Runs = Sequence[CrossValidation]
 
@@ -19,7 +21,6 @@ _TITLES = {
     "type_i_error": "Type I error: clean firms flagged",
     "type_ii_error": "Type II error: frauds passed",
 }
-_LEVELS = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
 
 
 def comparison(runs: Runs) -> Table:
@@ -59,7 +60,7 @@ def by_fold(runs: Runs) -> Section:
     frame = pl.DataFrame(
         run.keys
         | {"fold": fold, "measure": measure, "logistic": found.logistic[at]}
-        | {name: np.quantile(found.by_draw[:, at], level) for name, level in _LEVELS.items()}
+        | {name: np.quantile(found.by_draw[:, at], level) for name, level in QUANTILES.items()}
         for run in runs
         for fold, found in enumerate(run.posteriors, start=1)
         for at, measure in enumerate(MEASURES)
@@ -165,9 +166,7 @@ def _boxes(frame: pl.DataFrame) -> Chart:
     base = alt.Chart(frame, width=300, height=120).encode(
         alt.X("fold:O", title="Fold", axis=alt.Axis(labelAngle=0))
     )
-    return alt.layer(
-        base.mark_rule().encode(alt.Y("p5:Q", title=None), alt.Y2("p95")),
-        base.mark_bar(size=14, opacity=0.75).encode(alt.Y("q1:Q"), alt.Y2("q3")),
-        base.mark_tick(color="black", size=14).encode(alt.Y("median:Q")),
-        base.mark_circle(color="#d9822b", opacity=1, size=40).encode(alt.Y("logistic:Q")),
-    ).facet(row=alt.Row("lag:N", title="Years before"), column=alt.Column("model:N", title=None))
+    dots = base.mark_circle(color=PALETTE[1], opacity=1, size=40).encode(alt.Y("logistic:Q"))
+    return (boxes(base, upright=True, title=None) + dots).facet(
+        row=alt.Row("lag:N", title="Years before"), column=alt.Column("model:N", title=None)
+    )

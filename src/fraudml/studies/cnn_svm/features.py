@@ -8,17 +8,17 @@ import numpy as np
 import polars as pl
 from sklearn.decomposition import PCA
 
+from fraudml.arrays import Mask, Matrix
 from fraudml.models.preprocessing import Preprocessor, Winsorise
 from fraudml.report.paper import Chart, Figure, Section, Table
-from fraudml.samples import Matrix
-from fraudml.studies.holdouts import Holdout, Labels
+from fraudml.studies.charts import QUANTILES, boxes
+from fraudml.studies.holdouts import Holdout
 from fraudml.studies.lab import Lab
 
 _LEADING = 5
 _NEAR_COPY = 0.95
 _POINTS_A_CLASS = 120
 _CLASS = alt.Color("outcome:N", title=None, scale=alt.Scale(domain=["clean", "fraud"]))
-_WHISKERS = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _categories(lab: Lab, X: Matrix) -> list[_Category]:
     return categories
 
 
-def _loadings(category: _Category, y: Labels) -> pl.DataFrame:
+def _loadings(category: _Category, y: Mask) -> pl.DataFrame:
     first, second = category.pca.components_
     gap = category.X[y].mean(axis=0, dtype=float) - category.X[~y].mean(axis=0, dtype=float)
     return category.catalog.with_columns(first=first, second=second, gap=gap)[category.leading]
@@ -122,7 +122,7 @@ def _correlations(category: _Category) -> pl.DataFrame:
     ).with_columns(r=r.ravel())
 
 
-def _points(category: _Category, y: Labels, seed: int) -> pl.DataFrame:
+def _points(category: _Category, y: Mask, seed: int) -> pl.DataFrame:
     generator = np.random.default_rng(seed)
     drawn = [generator.permutation(np.flatnonzero(side))[:_POINTS_A_CLASS] for side in (~y, y)]
     rows = np.concatenate(drawn)
@@ -133,11 +133,11 @@ def _points(category: _Category, y: Labels, seed: int) -> pl.DataFrame:
     )
 
 
-def _spreads(category: _Category, y: Labels) -> pl.DataFrame:
+def _spreads(category: _Category, y: Mask) -> pl.DataFrame:
     parts = []
     for outcome, side in (("clean", ~y), ("fraud", y)):
-        levels = np.quantile(category.X[side][:, category.leading], [*_WHISKERS.values()], axis=0)
-        quantiles = dict(zip(_WHISKERS, levels, strict=True))
+        levels = np.quantile(category.X[side][:, category.leading], [*QUANTILES.values()], axis=0)
+        quantiles = dict(zip(QUANTILES, levels, strict=True))
         features = category.catalog[category.leading]
         parts.append(features.with_columns(outcome=pl.lit(outcome), **quantiles))
     return pl.concat(parts)
@@ -170,11 +170,7 @@ def _boxes(spreads: pl.DataFrame) -> Chart:
         alt.Y("feature:N", sort=None, title=None, axis=alt.Axis(labelLimit=190)),
         alt.YOffset("outcome:N"),
     )
-    boxes = alt.layer(
-        base.mark_rule().encode(alt.X("p5:Q", title="Standard deviations"), alt.X2("p95"), _CLASS),
-        base.mark_bar(size=9).encode(alt.X("q1:Q"), alt.X2("q3"), _CLASS),
-        base.mark_tick(color="black", size=9).encode(alt.X("median:Q")),
-    )
-    return boxes.facet(alt.Facet("category:N", title=None), columns=2).resolve_scale(
+    drawn = boxes(base, _CLASS, size=9, title="Standard deviations")
+    return drawn.facet(alt.Facet("category:N", title=None), columns=2).resolve_scale(
         y="independent", yOffset="independent"
     )

@@ -6,23 +6,21 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
+from fraudml.arrays import Mask, Rows, Values
 from fraudml.evaluation.metrics import auroc
 from fraudml.evaluation.thresholds import youden
 from fraudml.models.balancing import resample
 from fraudml.models.keras_training import load_keras
 from fraudml.models.registry import make_estimator
-from fraudml.samples import Rows, Samples
+from fraudml.samples import Samples
 from fraudml.settings import ModelSpec
 from fraudml.studies.comparison import Comparison, Trial
 from fraudml.studies.fits import Fit, Scores, fraud_scores, run_fit
-from fraudml.studies.holdouts import Holdout, Labels, capped, firm_folds
+from fraudml.studies.holdouts import Holdout, capped, firm_folds
 from fraudml.studies.lab import Lab, succeeded
 from fraudml.studies.search import Tuned
-
-Floats = NDArray[np.float64]
 
 CNN_SVM, CNN_LR = "CNN-SVM", "CNN-LR"
 TEST_SHARE = 0.2
@@ -56,7 +54,7 @@ class ThreeWay:
 
     holdout: Holdout
     validation: Rows
-    validation_labels: Labels
+    validation_labels: Mask
     seed: int
 
     def fit(self, spec: ModelSpec) -> Fit:
@@ -64,7 +62,7 @@ class ThreeWay:
         return Fit(spec, self.seed, self.holdout.train, self.holdout.train_labels, scored)
 
 
-def split_rows(lab: Lab, rows: Rows, labels: Labels, seed: int) -> ThreeWay:
+def split_rows(lab: Lab, rows: Rows, labels: Mask, seed: int) -> ThreeWay:
     """The paper's stratified 60:20:20."""
     rest, test = train_test_split(
         np.arange(len(rows)), test_size=TEST_SHARE, stratify=labels, random_state=seed
@@ -86,7 +84,7 @@ def split_firms(lab: Lab, holdout: Holdout) -> ThreeWay:
     return _three_way(lab, holdout, folds[0], lab.seed)
 
 
-def split_after_oversampling(lab: Lab, rows: Rows, labels: Labels, seed: int) -> ThreeWay:
+def split_after_oversampling(lab: Lab, rows: Rows, labels: Mask, seed: int) -> ThreeWay:
     """The leak in the paper's code: copies of a fraud land on both sides of the split."""
     positions = np.arange(len(rows), dtype=np.float32)[:, None]
     copies, copied_labels = resample(positions, labels.astype(np.int64), "oversample", seed)
@@ -111,11 +109,11 @@ class NetworkJob:
 class Network:
     """One trained network. The first three fields have a row for each head: SVM, then logistic."""
 
-    scores: Floats
-    fit_seconds: Floats
-    predict_seconds: Floats
-    training_loss: Floats
-    validation_loss: Floats
+    scores: Values
+    fit_seconds: Values
+    predict_seconds: Values
+    training_loss: Values
+    validation_loss: Values
 
     def head(self, row: int) -> Scores:
         return Scores(self.scores[row], self.fit_seconds[row], self.predict_seconds[row])

@@ -19,7 +19,7 @@ _TESTS = {
     "ANOVA": comparisons.anova,
     "Kruskal–Wallis": comparisons.kruskal_wallis,
 }
-_HEADINGS = {"low": "95% from", "high": "95% to", "p_value": "p", "n": "Splits"}
+_HEADINGS = {"n": "Splits"}
 
 
 def split_section(split: ThreeWay, network: Network, comparison: Comparison) -> Section:

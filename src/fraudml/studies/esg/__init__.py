@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
+from fraudml.arrays import Rows
 from fraudml.errors import FraudmlError
 from fraudml.models.selection import InformationValue
 from fraudml.report.paper import Section, Table
-from fraudml.samples import Rows
 from fraudml.studies.comparison import Comparison, compare
 from fraudml.studies.esg import coverage, gain, method, peers
 from fraudml.studies.holdouts import Holdout, random_holdout

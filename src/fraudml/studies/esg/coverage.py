@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import altair as alt
-import numpy as np
 import polars as pl
 
 from fraudml.evaluation import thresholds
@@ -48,8 +47,13 @@ def trade_offs(lab: Lab, models: Comparison, name: str) -> TradeOffs:
     )
 
     y = trial.holdout.test_labels
-    regulator = _thinned(thresholds.regulator_curve(y, trial.scores))
-    investor = _thinned(thresholds.investor_curve(y, trial.scores))
+    regulator, investor = (
+        thresholds.thinned(curve, _CURVE_POINTS)
+        for curve in (
+            thresholds.regulator_curve(y, trial.scores),
+            thresholds.investor_curve(y, trial.scores).reverse(),
+        )
+    )
     blocks: list[str | Table | Figure] = [
         Figure(
             "regulator_curve",
@@ -100,12 +104,6 @@ def _sentence(
         f"For {wish}, the threshold is {threshold:.4f}. It {taken} {firms:,} test rows, of which "
         f"{frauds:,} are frauds, and covers {shares['coverage']:.0%} of the {whole}."
     )
-
-
-def _thinned(curve: pl.DataFrame) -> pl.DataFrame:
-    """Points packed closest at the top of the ranking, where the curve moves most."""
-    steps = np.linspace(0, 1, _CURVE_POINTS if len(curve) else 0) ** 2
-    return curve[np.unique((steps * (len(curve) - 1)).astype(int))]
 
 
 def _curve(curve: pl.DataFrame, coverage: str, precision: str) -> Chart:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from fraudml.arrays import Rows
 from fraudml.errors import TooFewFraudsError
 from fraudml.evaluation.intervals import paired_difference
 from fraudml.report.paper import Section, Table
-from fraudml.samples import Rows
 from fraudml.studies.comparison import compare
 from fraudml.studies.esg import method
 from fraudml.studies.holdouts import random_holdout

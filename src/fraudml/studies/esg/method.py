@@ -1,6 +1,6 @@
 """The paper's indicators, models and split."""
 
-from fraudml.samples import Rows
+from fraudml.arrays import Rows
 from fraudml.settings import ModelSpec
 from fraudml.studies.lab import Lab
 from fraudml.studies.search import Candidate, Search

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fraudml.samples import Rows
+from fraudml.arrays import Rows
 from fraudml.studies.fits import Scores, run_fit
 from fraudml.studies.holdouts import Holdout
 from fraudml.studies.lab import Lab

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from fraudml.arrays import Rows, Values
 from fraudml.evaluation.intervals import auroc_gain
 from fraudml.evaluation.metrics import auroc
-from fraudml.samples import Rows, Samples
+from fraudml.samples import Samples
 from fraudml.settings import ModelSpec
 from fraudml.studies.comparison import calibrator, judge
 from fraudml.studies.fits import Fit, Scores, fraud_scores, run_fit
@@ -26,8 +26,8 @@ CURVE_SHARES = (0.25, 0.5, 0.75, 1.0)
 
 @dataclass(frozen=True)
 class Forecast:
-    scores: NDArray[np.float64]
-    held_out: NDArray[np.float64]
+    scores: Values
+    held_out: Values
     threshold: float
 
 

@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from fraudml.samples import Matrix, Rows, Samples
+from fraudml.arrays import Matrix, Rows, Values
+from fraudml.samples import Samples
 from fraudml.studies.fits import Fit, fraud_scores
 from fraudml.studies.segmented.split import GENERAL
 
@@ -25,13 +26,13 @@ class Importance:
     """The last axis of each array runs over the top features, the most important first."""
 
     top: Rows
-    shap: NDArray[np.float64]
+    shap: Values
     values: Matrix
     """Those of the explained rows."""
     forest_rank: NDArray[np.int64]
     """The rank by the trees' own importance. Zero for a model that has none."""
     grid: NDArray[np.floating]
-    dependence: NDArray[np.float64]
+    dependence: Values
     """The mean score with the feature set to each value of `grid`."""
 
 
@@ -61,7 +62,7 @@ def _own_ranks(model: Any) -> NDArray[np.int64]:
     return rankdata(-by_input, "min").astype(np.int64)
 
 
-def direction(values: Matrix, shap: NDArray[np.float64]) -> str:
+def direction(values: Matrix, shap: Values) -> str:
     pairs = pl.DataFrame({"value": values, "shap": shap}).drop_nans()
     correlation = pairs.select(pl.corr("value", "shap", method="spearman").fill_nan(0)).item() or 0
     if abs(correlation) < MONOTONE:

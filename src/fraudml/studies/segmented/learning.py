@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fraudml.arrays import Mask, Values
 from fraudml.evaluation.thresholds import youden
 from fraudml.models.registry import ESTIMATORS
 from fraudml.samples import Samples
 from fraudml.settings import ModelSpec
 from fraudml.studies.fits import Fit, run_fit
-from fraudml.studies.holdouts import Labels, firm_folds
+from fraudml.studies.holdouts import firm_folds
 
 RARE = 0.01
 _THRESHOLD_FOLDS = 2
@@ -20,7 +20,7 @@ _THRESHOLD_FOLDS = 2
 @dataclass(frozen=True)
 class Learned:
     model: Any
-    held_out: NDArray[np.float64]
+    held_out: Values
     """Out-of-bag or out-of-fold scores. NaN for a row that was in every bag."""
     threshold: float
 
@@ -40,7 +40,7 @@ def with_fewer_trees(spec: ModelSpec, most: int | None) -> ModelSpec:
     return with_params(spec, n_estimators=min(most, spec.params["n_estimators"]))
 
 
-def weighted_if_rare(spec: ModelSpec, labels: Labels) -> ModelSpec:
+def weighted_if_rare(spec: ModelSpec, labels: Mask) -> ModelSpec:
     """Balanced weights where under 1% of the rows are frauds, unless the model already balances."""
     can_weigh = "weights" in ESTIMATORS[spec.name].balances and spec.balance != "smote"
     if labels.mean() >= RARE or not can_weigh:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fraudml.arrays import Mask, Rows
 from fraudml.errors import TooFewFraudsError
 from fraudml.evaluation.splits import MIN_FRAUD_FIRMS, MIN_FRAUDS, can_learn
-from fraudml.samples import Rows
-from fraudml.studies.holdouts import Labels, firm_folds
+from fraudml.studies.holdouts import firm_folds
 from fraudml.studies.lab import Lab
 
 GENERAL = "General"
@@ -31,8 +31,8 @@ class Segment:
     """general, fraud type or industry."""
     code: str
     name: str
-    members: NDArray[np.bool_]
-    y: Labels
+    members: Mask
+    y: Mask
     """Both have a value for every row of the samples."""
 
     def among(self, rows: Rows) -> Rows:

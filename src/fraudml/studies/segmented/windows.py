@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import polars as pl
 
+from fraudml.arrays import Rows
 from fraudml.evaluation.intervals import auroc_gain
 from fraudml.evaluation.splits import can_learn
-from fraudml.samples import Rows, Samples
+from fraudml.samples import Samples
 from fraudml.settings import ModelSpec
 from fraudml.studies.comparison import judge
 from fraudml.studies.fits import Fit, fraud_scores

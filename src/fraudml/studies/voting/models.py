@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from fraudml.arrays import Rows
 from fraudml.evaluation.metrics import auroc
 from fraudml.evaluation.thresholds import youden
 from fraudml.models.vote import hard_vote, soft_vote
-from fraudml.samples import Rows
 from fraudml.settings import ModelSpec
 from fraudml.studies.comparison import Comparison, Trial, compare
 from fraudml.studies.fits import Fit, run_fit

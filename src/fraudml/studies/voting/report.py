@@ -12,7 +12,6 @@ from fraudml.studies.lab import Lab
 from fraudml.studies.verdicts import at_one_half, timing_table, verdict_tables
 from fraudml.studies.voting.models import TUNED, Contest, with_smote
 
-_INTERVAL = {"low": "95% from", "high": "95% to"}
 _PAIRED = "On the same test rows. Intervals resample firms."
 
 
@@ -39,7 +38,7 @@ def smote_section(lab: Lab, holdout: Holdout, singles: Comparison) -> Section:
         }
     )
     gains = _gains(lab, singles, [(with_smote(name), name) for name in TUNED])
-    headings = {"auroc": "AUROC with SMOTE", "base_auroc": "AUROC without", **_INTERVAL}
+    headings = {"auroc": "AUROC with SMOTE", "base_auroc": "AUROC without"}
     return Section(
         "With and without SMOTE",
         [
@@ -81,7 +80,7 @@ def pairs_section(lab: Lab, holdout: Holdout, contest: Contest) -> Section:
     pairs = contest.pairs.trials
     soft = [pair for pair in pairs if pair.spec.name == "soft_vote"]
     gains = _gains(lab, contest.everyone, [(pair.name, with_smote("XGBoost")) for pair in pairs])
-    headings = {"base_auroc": "AUROC of XGBoost alone", **_INTERVAL}
+    headings = {"base_auroc": "AUROC of XGBoost alone"}
     return Section(
         "What a partner adds to XGBoost",
         [

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.stats import pointbiserialr
 
+from fraudml.arrays import Mask, Matrix, Rows, Values
 from fraudml.models.preprocessing import Preprocessor
 from fraudml.models.selection import VOTERS, FeatureVote
 from fraudml.report.paper import Section, Table
-from fraudml.samples import Matrix, Rows, Samples
-from fraudml.studies.holdouts import Holdout, Labels
+from fraudml.samples import Samples
+from fraudml.studies.holdouts import Holdout
 from fraudml.studies.lab import Lab, succeeded
 
 RECIPE = "voting"
@@ -22,7 +22,7 @@ _HIGH_VIF = 10
 @dataclass(frozen=True)
 class Poll:
     rows: Rows
-    labels: Labels
+    labels: Mask
     seed: int
 
 
@@ -30,7 +30,7 @@ class Poll:
 class Selection:
     standing: Rows
     """The inputs that were full enough to be voted on."""
-    ballots: NDArray[np.bool_]
+    ballots: Mask
     """Voters by `standing`."""
     kept: Rows
 
@@ -48,7 +48,7 @@ def select(lab: Lab, title: str, holdouts: Sequence[Holdout]) -> list[Selection]
     return succeeded(lab.map(f"{title}: feature vote", poll, polls))
 
 
-def variance_inflation(X: Matrix) -> NDArray[np.float64]:
+def variance_inflation(X: Matrix) -> Values:
     """1 / (1 - R²) of each column on the others: enormous where they determine it."""
     centred = X - X.mean(axis=0, dtype=np.float64)
     factors = []
@@ -92,7 +92,7 @@ def selection_section(lab: Lab, holdout: Holdout, selection: Selection) -> Secti
                 kept.sort("votes", pl.col("r").abs(), descending=True, maintain_order=True),
                 "Training rows only. These features were chosen for predicting the same labels, "
                 "so their p-values overstate the evidence.",
-                {"r": "Point-biserial r", "p_value": "p"},
+                {"r": "Point-biserial r"},
             ),
             Table(
                 "ballots",
