@@ -161,7 +161,7 @@ def _fields(fields: list[Field]) -> pl.DataFrame:
     rows = [
         replace(
             field,
-            label_en=field.label_en or field.code,
+            label_en=field.label_en or _code_and_label(field),
             label_zh=field.label_zh or field.code,
             definition=field.definition or f"{field.code} in the {TABLES[field.raw_table].title}",
         )
@@ -169,6 +169,12 @@ def _fields(fields: list[Field]) -> pl.DataFrame:
     ]
     schema = dict.fromkeys(Field.__annotations__, TEXT) | {"scale": NUMBER, "is_derived": BOOL}
     return pl.DataFrame(list(map(asdict, rows)), schema).select(_DATASET, pl.all())
+
+
+def _code_and_label(field: Field) -> str:
+    """For a field with no English name, since a bare code tells a reader nothing."""
+    is_described = field.label_zh not in ("", field.code)
+    return f"{field.code} ({field.label_zh})" if is_described else field.code
 
 
 def _files(
