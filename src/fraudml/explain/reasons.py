@@ -58,9 +58,9 @@ def reasons(
     catalog = catalog.with_columns(pl.col("category").fill_null("other"))
     values = _fold_peer_positions(values, catalog)
     # Half the places go to what raised the score, so that a low-risk firm has reasons too.
-    rising = np.argsort(np.argsort(-values, axis=1, kind="stable"), axis=1) < TOP_FEATURES // 2
-    size = np.where(rising & (values > 0), np.inf, np.abs(values))
-    top = np.argsort(-size, axis=1, kind="stable")[:, :TOP_FEATURES]
+    rising = np.zeros(values.shape, dtype=bool)
+    np.put_along_axis(rising, _largest(values, TOP_FEATURES // 2), True, axis=1)
+    top = _largest(np.where(rising & (values > 0), np.inf, np.abs(values)), TOP_FEATURES)
     firm, which = np.repeat(np.arange(len(rows)), top.shape[1]), top.ravel()
     named = _describe(standing, rows[firm], catalog[which]).with_columns(
         contribution=values[firm, which].astype(float)
@@ -92,6 +92,15 @@ def top_reasons(parts: pl.DataFrame, *by: str) -> pl.DataFrame:
             top_reasons_zh=pl.col("reason_zh").head(3).str.join("；"),
         )
     )
+
+
+def _largest(values: Matrix, count: int) -> Rows:
+    """The columns of each row's largest values, the earlier of equal ones first."""
+    left, rows, columns = values.copy(), np.arange(len(values)), []
+    for _ in range(min(count, values.shape[1])):
+        columns.append(left.argmax(axis=1))
+        left[rows, columns[-1]] = -np.inf
+    return np.column_stack(columns)
 
 
 def _fold_peer_positions(values: Matrix, catalog: pl.DataFrame) -> Matrix:

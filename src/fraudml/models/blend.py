@@ -17,6 +17,7 @@ from xgboost import XGBClassifier
 
 from fraudml.arrays import Mask, Matrix, Rows, Values
 from fraudml.models import ForestClassifier
+from fraudml.models.compiled import spans
 from fraudml.models.preprocessing import as_matrix, column_quantiles
 
 MIN_CLEAN_ROWS = 4000
@@ -24,6 +25,8 @@ CLEAN_PER_FRAUD = 2
 SHARES = np.array([0.5, 0.25, 0.25])
 """Of the forest, the booster and the linear model."""
 _MANY_FRAUDS = 200
+_MOST_DRAWS = 6000
+_ROWS_AT_ONCE = 4096
 _BOOSTER_COLUMNS = 80
 _SCALING_ROWS = 2000
 
@@ -33,6 +36,11 @@ def sample_clean(y: Mask, seed: int | None) -> Rows:
     clean = np.random.default_rng(seed).permutation(np.flatnonzero(~y))
     wanted = max(MIN_CLEAN_ROWS, CLEAN_PER_FRAUD * int(y.sum()))
     return np.sort(np.concatenate([np.flatnonzero(y), clean[:wanted]]))
+
+
+def draws_per_tree(y: Mask) -> int:
+    """From each class. Past the limit, trees that see different rows do as well as larger ones."""
+    return min(int(y.sum()), int((~y).sum()), _MOST_DRAWS)
 
 
 class Blend(ClassifierMixin, BaseEstimator):
@@ -64,6 +72,7 @@ class Blend(ClassifierMixin, BaseEstimator):
             max_depth=12,
             # A firm's years are near copies, and leaves must be too big to memorise one firm.
             min_samples_leaf=int(np.clip(n_fraud // 100, 1, 20)),
+            max_samples=draws_per_tree(fraud),
             random_state=self.random_state,
         ).fit(X, fraud)
         # Boosting costs most, and with many frauds the forest can tell which columns it needs.
@@ -109,8 +118,9 @@ class Blend(ClassifierMixin, BaseEstimator):
         return squashed
 
     def decision_function(self, X: Matrix) -> Values:
-        scores = self._member_scores(as_matrix(X))
-        return (self.weights_[:, None] * scores).sum(axis=0) + self.offset_
+        X = np.asarray(X)
+        blocks = (self._member_scores(as_matrix(X[rows])) for rows in spans(len(X), _ROWS_AT_ONCE))
+        return (self.weights_[:, None] * np.hstack([*blocks])).sum(axis=0) + self.offset_
 
     def predict_proba(self, X: Matrix) -> Values:
         """The score on a scale of 0 to 1. `Calibrated` makes it a probability."""

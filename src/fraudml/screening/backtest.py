@@ -1,7 +1,5 @@
 """What the same retrain would have said in past years, against what was announced since."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -17,6 +15,7 @@ from fraudml.samples import Samples
 from fraudml.screening.fitting import Fit, fit_across_firms, fit_as_of
 from fraudml.screening.grading import grade, with_outcomes
 from fraudml.screening.plan import Plan
+from fraudml.screening.workers import side_by_side
 
 MAX_WORKERS = 4
 """Each fit in flight holds a copy of its training rows."""
@@ -68,32 +67,20 @@ def backtest(samples: Samples, plan: Plan, as_of: date, *, with_live: bool = Fal
 
 
 def _fit_on_dates(samples: Samples, plan: Plan, dates: set[date]) -> dict[date, Fit]:
-    """A fit for each date that has enough frauds to learn from.
-
-    Fits run side by side on one thread each, so the numbers do not depend on the machine's cores.
-    """
+    """A fit for each date that has enough frauds to learn from."""
 
     def fit(as_of: date) -> Fit | None:
         try:
-            # OpenMP keeps its limit per thread.
-            with threadpool_limits(1, user_api="openmp"):
-                return fit_as_of(samples, plan, as_of)
+            return fit_as_of(samples, plan, as_of)
         except TooFewFraudsError:
             return None
-        finally:
-            step.advance()
 
     # Keras seeds are global, so its fits cannot share a process.
     keras = any(ESTIMATORS[spec.name].keras for spec in (plan.model, *plan.model.members))
-    workers = 1 if keras else min(os.cpu_count() or 1, MAX_WORKERS)
-    with (
-        progress.step(f"Fitting {samples.dataset}", total=len(dates)) as step,
-        threadpool_limits(1),
-        ThreadPoolExecutor(workers) as pool,
-    ):
-        # The latest fits are the longest, and go first so that the workers end together.
-        fits = pool.map(fit, sorted(dates, reverse=True))
-        return {found.screener.as_of: found for found in fits if found}
+    # The latest fits are the longest, and go first so that the workers end together.
+    workers, title = 1 if keras else MAX_WORKERS, f"Fitting {samples.dataset}"
+    fits = side_by_side(title, fit, sorted(dates, reverse=True), workers)
+    return {found.screener.as_of: found for found in fits if found}
 
 
 def ranked(scored: pl.DataFrame, *within: str) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from fraudml.arrays import Mask, Values
 from fraudml.evaluation.intervals import Estimate, auroc_gain
 from fraudml.evaluation.splits import can_learn, grouped_folds
 from fraudml.models import Binned, ForestClassifier
-from fraudml.models.blend import sample_clean
+from fraudml.models.blend import draws_per_tree, sample_clean
 from fraudml.models.calibrated import thin_immature
 from fraudml.screening.training import TrainingSet
 
@@ -91,10 +91,16 @@ class _Contest:
 
     def scores(self, y: Mask, learn_from: Mask) -> Values:
         rows = np.flatnonzero(learn_from[self.train])
+        labels = y[self.train][rows]
         forest = ForestClassifier(
-            _TREES, balanced=True, max_depth=10, min_samples_leaf=5, random_state=self.seed
+            _TREES,
+            balanced=True,
+            max_depth=10,
+            min_samples_leaf=5,
+            max_samples=draws_per_tree(labels),
+            random_state=self.seed,
         )
-        return forest.fit(self.pool[rows], y[self.train][rows]).predict_proba(self.held_out)[:, 1]
+        return forest.fit(self.pool[rows], labels).predict_proba(self.held_out)[:, 1]
 
     def gain(self, y: Mask, learn_from: Mask, judge_on: Mask, rival: Values) -> Estimate | None:
         """How much better than the rival's scores a forest fitted on `learn_from` ranks."""

@@ -6,7 +6,6 @@ from datetime import date
 
 import polars as pl
 
-from fraudml import progress
 from fraudml.errors import FraudmlError
 from fraudml.home import Home
 from fraudml.models import storage
@@ -148,8 +147,7 @@ def _score(
     as_of: date,
 ) -> None:
     """Add the watchlist and its monitoring."""
-    with progress.step(f"Scoring and explaining {samples.dataset}"):
-        watchlist = make_watchlist(screener, samples, as_of)
+    watchlist = make_watchlist(screener, samples, as_of)
     previous = history.load_previous_watchlist(db, samples.dataset, as_of)
     before = previous.select(
         "target", "firm_id", previous_rank="rank", previous_probability="probability"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fraudml.arrays import Matrix, Rows
+from fraudml.arrays import Matrix, Rows, gather
 from fraudml.evaluation.calibration import Calibrator
 from fraudml.models.calibrated import ranking_score
 from fraudml.samples import Samples, last_due_year
@@ -91,7 +91,7 @@ def inputs(firms: Samples, rows: Rows, features: list[str]) -> Matrix:
     """The named features of some rows. One that the warehouse no longer has is missing."""
     position = {name: index for index, name in enumerate(firms.features)}
     columns = np.array([position.get(name, -1) for name in features])
-    X = firms.X[rows].take(columns, axis=1)
+    X = gather(firms.X, rows, columns)
     X[:, columns < 0] = np.nan
     return X
 

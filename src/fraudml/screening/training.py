@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fraudml.arrays import Mask, Matrix, Rows, Values
+from fraudml.arrays import Mask, Matrix, Rows, Values, gather
 from fraudml.evaluation.maturity import Maturity
 from fraudml.evaluation.splits import can_learn
 from fraudml.samples import Samples
@@ -44,7 +44,7 @@ class TrainingSet:
             .partition_by("fraud_type")
         }
         return cls(
-            X=samples.X[rows].take(columns, axis=1),
+            X=gather(samples.X, rows, columns),
             features=samples.catalog["feature"][columns].to_list(),
             y=samples.revealed(as_of)[rows],
             by_type=by_type,
@@ -84,8 +84,9 @@ def _usable_columns(samples: Samples, rows: Rows, with_amounts: bool) -> Rows:
     Raw amounts grow with prices and say little but size, which `log_assets` holds. The default
     model does without them where their shares of total assets are there instead.
     """
-    X = samples.X[rows]
-    varies = pl.Series(np.fmin.reduce(X, initial=np.inf) < np.fmax.reduce(X, initial=-np.inf))
+    among = np.isin(np.arange(len(samples.X)), rows)[:, None]
+    least = np.fmin.reduce(samples.X, initial=np.inf, where=among)
+    varies = pl.Series(least < np.fmax.reduce(samples.X, initial=-np.inf, where=among))
     scaled = (varies & (samples.catalog["kind"] == "scaled")).any()
     if scaled and not with_amounts:
         varies &= samples.catalog["kind"] != "amount"

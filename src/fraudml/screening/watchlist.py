@@ -7,14 +7,19 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from fraudml.arrays import Rows
 from fraudml.errors import FraudmlError
 from fraudml.explain import shap_values
 from fraudml.explain.reasons import Standing, reasons, top_reasons
+from fraudml.models.compiled import spans
 from fraudml.samples import Samples, last_due_year
 from fraudml.screening.backtest import ranked
-from fraudml.screening.screener import Screener, inputs, newest_year
+from fraudml.screening.screener import Route, Screener, inputs, newest_year
+from fraudml.screening.workers import side_by_side
 
 _BACKGROUND_ROWS = 2000
+_FIRMS_AT_ONCE = 2048
+_MAX_WORKERS = 16
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ def make_watchlist(screener: Screener, samples: Samples, as_of: date) -> Watchli
     firms = reports_to_score(samples, as_of)
     with threadpool_limits(1, user_api="blas"):
         scored = ranked(screener.score(firms))
-        parts = _contributions(screener, firms)
+    parts = _contributions(screener, firms)
     by = ("trained_on", "firm_id")
     sanctioned = samples.labels.filter(pl.col("revealed_on") <= as_of)["firm_id"]
     keys = firms.keys.select(
@@ -75,11 +80,18 @@ def _totals(parts: pl.DataFrame, by: tuple[str, ...]) -> pl.DataFrame:
 def _contributions(screener: Screener, firms: Samples) -> pl.DataFrame:
     standing = Standing(firms)
     typical = np.arange(0, len(firms.keys), 1 + len(firms.keys) // _BACKGROUND_ROWS)
-    parts = []
-    for route, by_target in screener.assignments(firms.keys):
-        rows = np.unique(np.concatenate(list(by_target.values())))
+    tasks = [
+        (route, rows[span])
+        for route, by_target in screener.assignments(firms.keys)
+        for rows in [np.unique(np.concatenate(list(by_target.values())))]
+        for span in spans(len(rows), _FIRMS_AT_ONCE)
+    ]
+
+    def explain(task: tuple[Route, Rows]) -> pl.DataFrame:
+        route, rows = task
         X, background = (inputs(firms, chosen, route.features) for chosen in (rows, typical))
         found = shap_values(route.estimator, X, background=background)
         part = reasons(standing, rows, route.features, found.values, found.base)
-        parts.append(part.with_columns(trained_on=pl.lit(route.target)))
-    return pl.concat(parts)
+        return part.with_columns(trained_on=pl.lit(route.target))
+
+    return pl.concat(side_by_side(f"Explaining {firms.dataset}", explain, tasks, _MAX_WORKERS))

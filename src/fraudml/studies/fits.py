@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fraudml.arrays import Mask, Matrix, Rows, Values
+from fraudml.arrays import Mask, Matrix, Rows, Values, gather
 from fraudml.models.keras_training import load_keras
 from fraudml.models.registry import ESTIMATORS, make_estimator
 from fraudml.samples import Samples
@@ -23,7 +23,7 @@ class Fit:
     columns: Rows | None = None
 
     def inputs(self, samples: Samples, rows: Rows) -> Matrix:
-        return samples.X[rows] if self.columns is None else samples.X[np.ix_(rows, self.columns)]
+        return samples.X[rows] if self.columns is None else gather(samples.X, rows, self.columns)
 
     def fitted(self, samples: Samples) -> Any:
         estimator = make_estimator(self.spec, self.seed)
