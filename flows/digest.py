@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from fraudml.text import Block, Table, estimate, notices, percent, some
+from fraudml.text import Block, Table, estimate, notices, percent, some, span
 from fraudml.warehouse.summary import RunResult
 
 _TOP_FIRMS = 10
@@ -14,6 +14,11 @@ _BASELINES = {
     "beneish_m": "Beneish M-score",
     "dechow_f": "Dechow F-score",
     "sanctioned_before": "Sanctioned before",
+}
+_MOVEMENTS = {
+    "sanctioned": "Fraud newly on record",
+    "entered": "Entered the top 5%",
+    "left": "Left the top 5%",
 }
 _METRICS = {
     ("all", "auroc"): "AUROC",
@@ -79,7 +84,9 @@ def _backtest(dataset: str, metrics: pl.DataFrame) -> Iterator[Block]:
             estimate(row["value"], row["low"], row["high"], form) if row else "" for row in rows
         ]
     years = metrics["target_year"].drop_nulls().unique().sort()
-    yield Table(f"{dataset}: backtest on {_span(years)}, with 95% intervals", pl.DataFrame(table))
+    yield Table(
+        f"{dataset}: backtest on {span(years.to_list())}, with 95% intervals", pl.DataFrame(table)
+    )
     overall, fresh = (
         cells.get((names[0], part, "base_rate")) for part in ("all", "no_earlier_fraud")
     )
@@ -91,19 +98,28 @@ def _backtest(dataset: str, metrics: pl.DataFrame) -> Iterator[Block]:
         )
     immature = metrics.filter("is_immature")["target_year"].drop_nulls().unique().sort()
     if immature.len():
-        yield f"Immature: many frauds of {_span(immature)} have yet to be announced."
-
-
-def _span(years: pl.Series) -> str:
-    if years.is_empty():
-        return "all years"
-    return f"year {years[0]}" if years.len() == 1 else f"years {years[0]}-{years[-1]}"
+        yield f"Immature: many frauds of {span(immature.to_list())} have yet to be announced."
 
 
 def _monitoring(result: RunResult, its: pl.Expr) -> Iterator[str]:
-    for (movement,), firms in result.movers.filter(its).group_by("movement", maintain_order=True):
-        yield f"{str(movement).capitalize()} the top 5%: {some(firms['firm_id'].to_list())}."
-    shifted = result.drift.filter(its, pl.col("psi") > _LARGE_SHIFT)["feature"].to_list()
+    for row in result.changes.filter(its).iter_rows(named=True):
+        yield (
+            f"Since the list of {row['previous_as_of']}: {row['n_added']:,} firm(s) added and "
+            f"{row['n_dropped']:,} dropped, with {'a new' if row['is_new_model'] else 'the same'} "
+            "model."
+        )
+    was = pl.format("(was {})", "previous_rank")
+    described = pl.concat_str("firm_id", "firm_name", was, separator=" ", ignore_nulls=True)
+    for movement, words in _MOVEMENTS.items():
+        if (
+            firms := result.movers.filter(its, movement=movement)
+            .select(described)
+            .to_series()
+            .to_list()
+        ):
+            yield f"{words}: {some(firms, _TOP_FIRMS)}."
+    drifted = result.drift.filter(its, pl.col("psi") > _LARGE_SHIFT)
+    shifted = drifted["label"].fill_null(drifted["feature"]).to_list()
     if shifted:
         yield f"Shifted most since the year before: {some(shifted)}."
     for row in result.live_outcomes.filter(its).tail(1).iter_rows(named=True):

@@ -54,5 +54,5 @@ def serve(home: Home, schedule: CronSchedule) -> None:
 
 
 def _log(flow: Any, flow_run: Any, state: State) -> None:
-    line = f"{datetime.now():%Y-%m-%d %H:%M:%S} {state.name}: {state.message}"
+    line = f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S%z} {state.name}: {state.message}"
     print(printable(line), flush=True)

@@ -152,14 +152,14 @@ def add_results(
 
 def conclude(home: Home, settings: Settings, run_id: str, is_repeat: bool = False) -> RunResult:
     """Write the report, and read back what the run published."""
-    report = home.reports / "report.html"
+    report = home.report
     with published(home) as db:
         # The run being repeated may have been killed between publishing and reporting.
         if not is_repeat or not report.exists() or report.stat().st_mtime_ns <= _changed_at(home):
             with progress.step("Writing the report"):
                 from fraudml.report import write_report
 
-                report = write_report(db, home, settings)
+                write_report(db, report, settings.report.language)
         return read_run(db, run_id, report, is_repeat)
 
 

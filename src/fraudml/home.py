@@ -40,6 +40,10 @@ class Home:
         return self.folder / "reports"
 
     @property
+    def report(self) -> Path:
+        return self.reports / "report.html"
+
+    @property
     def cache(self) -> Path:
         """Work that can be done again. Deleting it loses nothing but time."""
         return self.folder / "cache"

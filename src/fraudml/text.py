@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from unicodedata import east_asian_width
 
 from fraudml.notices import INVENTED_DATA, NOT_AN_ACCUSATION
 
 if TYPE_CHECKING:
     import polars as pl
-
-_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -22,10 +21,21 @@ class Table:
 Block = str | Table
 
 
-def some(names: Sequence[str]) -> str:
+def some(names: Sequence[str], shown: int = 3) -> str:
     """The first few, and a count of the rest."""
-    more = len(names) - _EXAMPLES
-    return ", ".join(names[:_EXAMPLES]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(names) - shown
+    return ", ".join(names[:shown]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def text_width(text: str) -> int:
+    """Chinese characters take two cells."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
+
+
+def span(years: Sequence[int]) -> str:
+    if not years:
+        return "all years"
+    return f"year {years[0]}" if len(years) == 1 else f"years {years[0]}-{years[-1]}"
 
 
 def percent(value: float) -> str:

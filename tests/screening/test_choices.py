@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 
 from fraudml.errors import TooFewFraudsError
@@ -41,10 +42,11 @@ def test_a_fixed_window_counts_back_from_the_latest_labelled_year():
     assert (fit.first_year, fit.last_year) == (FIRST_YEAR + 7, FIRST_YEAR + 9)
 
 
-def test_segments_with_their_own_pattern_get_their_own_model():
-    def retail_differs(X, year, industry):
-        return np.where(industry == "F", -1.5, 1) * linear_risk(X, year, industry)
+def retail_differs(X, year, industry):
+    return np.where(industry == "F", -1.5, 1) * linear_risk(X, year, industry)
 
+
+def test_segments_with_their_own_pattern_get_their_own_model():
     samples = make_samples(
         firms=1200, risk=retail_differs, type_of=lambda X: np.where(X[:, 5] > 0.5, "rare", "usual")
     )
@@ -53,6 +55,20 @@ def test_segments_with_their_own_pattern_get_their_own_model():
     watchlist = make_watchlist(fit.screener, samples, LONG_AFTER)
     counts = watchlist.predictions.group_by("target").len()
     assert dict(counts.rows()) == {"fraud": 1200, "rare": 1200, "usual": 1200}
+
+    scored = fit.screener.score(watchlist.firms)
+    by_target = scored.pivot("target", index="row", values="probability")
+    assert by_target.select(pl.col("rare", "usual") <= pl.col("fraud")).to_numpy().all()
+    assert set(scored.filter(target="fraud")["scorer"]) >= {"industry-F", "rare"}
+
+
+def test_a_firm_scored_by_two_models_gets_the_reasons_of_each_apart():
+    samples = make_samples(firms=1200, risk=retail_differs)
+    fit = fit_as_of(samples, small_plan(), LONG_AFTER)
+    assert "F" in own_models(fit) and "P2501" not in own_models(fit)
+    watchlist = make_watchlist(fit.screener, samples, LONG_AFTER)
+    scores = fit.screener.score(watchlist.firms)["score"]
+    assert watchlist.predictions["score"].to_numpy() == pytest.approx(scores, abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

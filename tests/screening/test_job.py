@@ -134,6 +134,21 @@ def test_monitoring_follows_the_list_as_announcements_arrive(desk):
     assert desk.one("select count(distinct feature) from results.drift") == 13
 
 
+def test_scoring_again_keeps_the_changes_since_the_last_different_list(desk):
+    desk.run(EARLY)
+    late_filers = (pl.col("feature_year") == 2014) & (pl.col("firm_id") < "900010")
+    for _ in range(2):
+        desk.run(samples=MARKET.take(MARKET.where(~late_filers)), work=job.rescore)
+    assert desk.db.rows("select * exclude (dataset) from results.changes order by run_id") == [
+        (run, "r1", EARLY, False, 0, 10) for run in ("r2", "r3")
+    ]
+    announced = MARKET.labels.filter(pl.col("revealed_on").is_between(EARLY, LATE, "right"))
+    news = desk.db.query("from results.movers where (run_id, movement) = ('r3', 'sanctioned')")
+    assert set(news["firm_id"]) == {firm for firm in announced["firm_id"] if firm >= "900010"}
+    note = desk.one("select note from results.notes where run_id = 'r3'")
+    assert note.startswith("10 firm(s) are in the sample for 2013 but not for 2014")
+
+
 def test_the_stability_index_of_a_worked_example():
     before, now = np.repeat([0.0, 1.0], [80, 20]), np.repeat([0.0, 1.0], [50, 50])
     assert stability_index(before, before) == 0

@@ -73,3 +73,14 @@ def test_the_manual_names_every_setting_and_its_example_is_valid(load):
     sections = (value for _, value in Settings() if isinstance(value, Section))
     assert [key for section in sections for key, _ in section if f"`{key}`" not in page] == []
     assert load(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]).csmar.lag == 2
+
+
+def test_a_choice_may_be_typed_in_capitals(tmp_path):
+    path = tmp_path / "fraudml.toml"
+    path.write_text('report.language = "ZH"\nlabels.preset = "Broad"\nmodel.name = "XGBoost"')
+    found = load_settings(path)
+    assert (found.report.language, found.labels.preset, found.model.name) == (
+        "zh",
+        "broad",
+        "xgboost",
+    )

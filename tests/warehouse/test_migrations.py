@@ -70,3 +70,21 @@ def test_a_file_that_dbt_made_gains_results_with_every_comment(tmp_path):
         assert db.rows(f"select table_name, column_name from duckdb_columns() {bare}") == []
         assert db.rows(f"select table_name from duckdb_tables() {bare}") == []
         assert db.rows(f"select view_name from duckdb_views() {bare}") == []
+
+
+def test_format_1_keeps_its_watchlist(tmp_path, monkeypatch):
+    home = Home(tmp_path)
+    with monkeypatch.context() as first:
+        first.setattr(migrations, "SCRIPTS", migrations.SCRIPTS[:1])
+        with transaction(home, "format 1") as db:
+            db.rows("""
+                insert into results.runs (run_id, kind, started_at, as_of)
+                values ('r1', 'retrain', '2024-05-01', '2024-05-01');
+                insert into results.predictions (run_id, model_id, dataset, target, kind, firm_id)
+                values ('r1', 'm1', 'panel', 'fraud', 'live', '007')
+            """)
+    with transaction(home, "test"):
+        pass
+    with published_results(home) as db:
+        assert db.rows("select firm_id from results.watchlist") == [("007",)]
+        assert db.rows("from results.changes") == []

@@ -14,8 +14,7 @@ from scipy.special import log_ndtr, ndtr
 from fraudml.arrays import Values
 from fraudml.samples import Samples
 
-MATURE = 0.8
-"""A year is immature below this share."""
+_MATURE = 0.8
 
 # Before any data: a median of three years after mid-year, as in the enforcement records.
 _PRIOR_LOG_MEDIAN, _PRIOR_LOG_SPREAD, _PRIOR_WIDTH = np.log(3.5), np.log(0.5), 0.3
@@ -35,18 +34,22 @@ class Maturity:
 
     @classmethod
     def estimate(cls, samples: Samples, as_of: date) -> Self:
+        return cls.of_labels(samples.labels, samples.labels_dated, as_of)
+
+    @classmethod
+    def of_labels(cls, labels: pl.DataFrame, labels_dated: bool, as_of: date) -> Self:
         """Estimate it from the announcements made by `as_of`.
 
         Recent years show only their short delays. The Lynden-Bell estimator corrects for that up
         to the age of the oldest year, and a log-normal tail stands for the delays beyond it.
         """
         firsts = (
-            samples.labels.filter(pl.col("revealed_on") <= as_of)
+            labels.filter(pl.col("revealed_on") <= as_of)
             .group_by("firm_id", "fiscal_year")
             .agg(pl.col("revealed_on").min())
             .sort("fiscal_year", "revealed_on")
         )
-        if samples.labels_dated:
+        if labels_dated:
             as_of = _collected_until(firsts["revealed_on"], as_of)
             # Years before the first announcement may have lost their short delays.
             whole = firsts.filter(
@@ -54,7 +57,7 @@ class Maturity:
             )
             firsts = whole if len(whole) else firsts
         if firsts.is_empty():
-            return cls(as_of, samples.labels_dated, np.empty(0), np.ones(1))
+            return cls(as_of, labels_dated, np.empty(0), np.ones(1))
         years = firsts["fiscal_year"].to_numpy()
         delays, limits = _age(firsts["revealed_on"], years), _age(pl.Series([as_of]), years)
 
@@ -63,11 +66,16 @@ class Maturity:
         # The added one stops a lone long delay from wiping out all the shorter ones.
         shares = np.append(np.cumprod((1 - events / (at_risk + 1))[::-1])[::-1], 1.0)
         shares[0] = 0
-        seen = _share_within_reach(delays, limits) if samples.labels_dated else 1.0
-        return cls(as_of, samples.labels_dated, distinct, shares * seen)
+        seen = _share_within_reach(delays, limits) if labels_dated else 1.0
+        return cls(as_of, labels_dated, distinct, shares * seen)
 
     def of_years(self, target_years: ArrayLike) -> Values:
         return self._by(_age(pl.Series([self.as_of]), np.asarray(target_years)))
+
+    def immature(self, target_years: pl.Series) -> list[int]:
+        """Those of the years in which too few of the frauds can be expected to be known yet."""
+        years = target_years.unique().sort()
+        return years.filter(self.of_years(years) < _MATURE).to_list()
 
     def of_rows(self, keys: pl.DataFrame) -> Values:
         """The same, given that a row's label was not yet public when its figures were."""

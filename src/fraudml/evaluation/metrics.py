@@ -35,7 +35,6 @@ def resampled_ranking(y: ArrayLike, scores: ArrayLike, weights: Weights) -> dict
     frauds, sizes = _blocks(np.asarray(y, dtype=bool), np.asarray(scores, dtype=float), weights)
     ends, found = sizes.cumsum(axis=0), frauds.cumsum(axis=0)
     starts, n, n_fraud = ends - sizes, ends[-1], found[-1]
-    density = frauds / np.maximum(sizes, 1)
     clean_below = (n - n_fraud) - (ends - found)
     discounts = np.concatenate([[0], np.cumsum(1 / np.log2(np.arange(n.max() + 1) + 2))])
     metrics = {
@@ -47,7 +46,9 @@ def resampled_ranking(y: ArrayLike, scores: ArrayLike, weights: Weights) -> dict
     }
     for percent in TOP_PERCENTS:
         k = top_count(n, percent)
-        first, last = np.minimum(starts, k), np.minimum(ends, k)
+        top = slice(np.count_nonzero((starts < k).any(axis=1)))
+        first, last = np.minimum(starts[top], k), np.minimum(ends[top], k)
+        density = frauds[top] / np.maximum(sizes[top], 1)
         caught = (density * (last - first)).sum(axis=0)
         gain = (density * (discounts[last] - discounts[first])).sum(axis=0)
         metrics[f"precision_at_{percent}"] = caught / k

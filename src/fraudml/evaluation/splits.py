@@ -36,7 +36,7 @@ def can_learn(y: Mask, groups: NDArray[np.generic]) -> bool:
     )
 
 
-def later_years(samples: Samples, as_of: date, max_years: int) -> list[Split]:
+def later_years(samples: Samples, as_of: date, max_years: int | None = None) -> list[Split]:
     """The latest years that have a known fraud to find and enough earlier ones to learn from.
 
     Training labels are those of each split's own date, and test labels those of `as_of`.

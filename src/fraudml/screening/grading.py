@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from fraudml.evaluation.intervals import metric_table
-from fraudml.evaluation.maturity import MATURE, Maturity
+from fraudml.evaluation.maturity import Maturity
 from fraudml.samples import DUE_ON, Samples, no_earlier_fraud
 from fraudml.screening.screener import inputs
 from fraudml.screening.training import FRAUD
@@ -71,10 +71,9 @@ def grade(predictions: pl.DataFrame, samples: Samples, name: str, as_of: date) -
                 table.with_columns(name=pl.lit(by), target=pl.lit(target), slice=pl.lit(slice_name))
                 for by, table in found.items()
             ]
-    years = evaluated(predictions)["target_year"].unique()
-    immature = years.filter(Maturity.estimate(samples, as_of).of_years(years) < MATURE)
+    immature = Maturity.estimate(samples, as_of).immature(evaluated(predictions)["target_year"])
     return pl.concat(tables).with_columns(
-        is_immature=pl.col("target_year").is_in(immature.to_list()).fill_null(len(immature) > 0)
+        is_immature=pl.col("target_year").is_in(immature).fill_null(len(immature) > 0)
     )
 
 

@@ -16,7 +16,7 @@ from fraudml.screening.gate import judge
 from fraudml.screening.plan import Plan
 from fraudml.screening.screener import Screener
 from fraudml.screening.training import FRAUD
-from fraudml.screening.watchlist import make_watchlist, reports_to_score
+from fraudml.screening.watchlist import make_watchlist, reports_to_score, without_new_report
 from fraudml.settings import Settings
 from fraudml.warehouse import history
 from fraudml.warehouse.database import Database
@@ -148,7 +148,9 @@ def _score(
 ) -> None:
     """Add the watchlist and its monitoring."""
     watchlist = make_watchlist(screener, samples, as_of)
-    previous = history.load_previous_watchlist(db, samples.dataset, as_of)
+    if unranked := without_new_report(samples, watchlist.firms, as_of):
+        outcome.say(notes.on_unranked(unranked, min(watchlist.firms.keys["feature_year"])))
+    previous = history.load_previous_watchlist(db, samples.dataset, as_of, watchlist.predictions)
     before = previous.select(
         "target", "firm_id", previous_rank="rank", previous_probability="probability"
     )
@@ -157,15 +159,16 @@ def _score(
         watchlist.predictions.join(before, on=["target", "firm_id"], how="left")
         .with_columns(
             records.target_id(model_id),
-            scored_by=records.target_id(model_id, "trained_on"),
+            scored_by=records.target_id(model_id, "scorer"),
             kind=pl.lit("live"),
         )
-        .drop("trained_on"),
+        .drop("scorer"),
     )
-    parts = watchlist.contributions.with_columns(records.target_id(model_id, "trained_on"))
-    outcome.add("results.contributions", parts.drop("trained_on"))
+    parts = watchlist.contributions.with_columns(records.target_id(model_id, "scorer"))
+    outcome.add("results.contributions", parts.drop("scorer"))
 
     outcome.add("results.drift", monitoring.drift(samples, watchlist, previous))
+    outcome.add("results.changes", monitoring.changes(watchlist.predictions, previous, model_id))
     outcome.add("results.movers", monitoring.movers(watchlist.predictions, previous))
     earlier = history.load_earlier_watchlists(db, samples.dataset, as_of)
     outcome.add("results.live_outcomes", monitoring.live_outcomes(earlier, samples, as_of))

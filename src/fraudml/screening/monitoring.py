@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fraudml.arrays import Values
-from fraudml.evaluation.maturity import MATURE, Maturity
+from fraudml.evaluation.maturity import Maturity
 from fraudml.evaluation.metrics import ranking_metrics, top_count
 from fraudml.samples import Samples
 from fraudml.screening.training import FRAUD
@@ -57,27 +57,39 @@ def drift(samples: Samples, watchlist: Watchlist, previous: pl.DataFrame) -> pl.
     return pl.DataFrame(rows, ["feature", "psi", "missing_before", "missing_now"], orient="row")
 
 
+def changes(now: pl.DataFrame, previous: pl.DataFrame, model_id: str) -> pl.DataFrame:
+    """One row on the earlier watchlist, if there is one."""
+    previous = previous.filter(target=FRAUD)
+    ranked, was_ranked = set(now["firm_id"]), set(previous["firm_id"])
+    return previous.head(1).select(
+        previous_run_id="run_id",
+        previous_as_of="as_of",
+        is_new_model=pl.col("model_id") != model_id,
+        n_added=len(ranked - was_ranked),
+        n_dropped=len(was_ranked - ranked),
+    )
+
+
 def movers(now: pl.DataFrame, previous: pl.DataFrame) -> pl.DataFrame:
-    """Firms that entered or left the top of the general watchlist."""
+    """Firms that entered or left the top of the general watchlist, or were sanctioned anew."""
     now, previous = (frame.filter(target=FRAUD) for frame in (now, previous))
     is_top, was_top = (
         (pl.col(rank) <= top_count(len(frame), TOP_PERCENT).item()).fill_null(False)
         for rank, frame in (("rank", now), ("previous_rank", previous))
     )
-    earlier = previous.select("firm_id", earlier_name="firm_name", previous_rank="rank")
-    return (
-        now.select("firm_id", "firm_name", "rank")
-        .join(earlier, on="firm_id", how="full", coalesce=True)
-        .filter(is_top != was_top, len(previous) > 0)
-        .select(
-            "firm_id",
-            pl.coalesce("firm_name", "earlier_name"),
-            "rank",
-            "previous_rank",
-            movement=pl.when(is_top).then(pl.lit("entered")).otherwise(pl.lit("left")),
-        )
-        .sort("movement", "rank", "firm_id")
+    both = now.join(
+        previous.rename({"rank": "previous_rank"}), on="firm_id", how="full", coalesce=True
     )
+    movements = {
+        "entered": is_top & ~was_top & (len(previous) > 0),
+        "left": was_top & ~is_top,
+        "sanctioned": pl.col("known_frauds") > pl.col("known_frauds_right"),
+    }
+    name = pl.coalesce("firm_name", "firm_name_right")
+    return pl.concat(
+        both.filter(moved).select("firm_id", name, "rank", "previous_rank", movement=pl.lit(how))
+        for how, moved in movements.items()
+    ).sort("movement", "rank", "firm_id")
 
 
 def live_outcomes(earlier: pl.DataFrame, samples: Samples, as_of: date) -> pl.DataFrame:
@@ -102,7 +114,7 @@ def live_outcomes(earlier: pl.DataFrame, samples: Samples, as_of: date) -> pl.Da
                 "n_top": n_top,
                 "n_top_fraud": int(metrics[f"precision_at_{TOP_PERCENT}"] * n_top + 1e-9),
                 "auroc": metrics["auroc"],
-                "is_immature": maturity.of_years(part["target_year"][:1]).item() < MATURE,
+                "is_immature": bool(maturity.immature(part["target_year"])),
             }
         )
     return pl.DataFrame(outcomes).fill_nan(None)

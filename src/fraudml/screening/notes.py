@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from fraudml.screening.backtest import Backtest
 from fraudml.screening.gate import Verdict
+from fraudml.text import some
 
 
 class Note(NamedTuple):
@@ -59,6 +60,15 @@ def on_lost_features(lost: list[str]) -> Note:
         f"{len(lost)} of the champion's features, such as {lost[0]}, are no longer in the "
         "warehouse and count as missing.",
         f"现任模型的 {len(lost)} 个特征（如 {lost[0]}）已不在仓库中，按缺失处理。",
+    )
+
+
+def on_unranked(firms: list[str], year: int) -> Note:
+    return Note(
+        f"{len(firms):,} firm(s) are in the sample for {year - 1} but not for {year}, and are not "
+        f"ranked: {some(firms)}. Unless they were delisted, download their reports.",
+        f"{len(firms):,} 家公司（如 {firms[0]}）有 {year - 1} 年的样本而没有 {year} 年的，"
+        "未参与排名。若非已退市，请补充下载其年报。",
     )
 
 

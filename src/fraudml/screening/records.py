@@ -134,7 +134,5 @@ def backtest_tables(test: Backtest, ids: ModelIds) -> dict[str, pl.DataFrame]:
 
 
 def _threshold(fit: Fit, target: str) -> float:
-    """The probability from which F1 and accuracy count a firm as flagged."""
     routes = [r for r in fit.screener.routes if target in r.scales and r.industry is None]
-    scale = routes[-1].scales[target]
-    return scale.calibrator([scale.threshold]).item()
+    return routes[-1].scales[target].cutoff

@@ -22,6 +22,11 @@ class Scale:
     calibrator: Calibrator
     threshold: float
 
+    @property
+    def cutoff(self) -> float:
+        """The probability from which F1 and accuracy count a firm as flagged."""
+        return self.calibrator([self.threshold]).item()
+
 
 @dataclass(frozen=True)
 class Route:
@@ -36,6 +41,11 @@ class Route:
     """Set where it scores one industry only."""
     firms: list[str] | None = None
     """Set where it scores only these firms, because other routes were trained on them."""
+
+    @property
+    def scorer(self) -> str:
+        """Tells it from the other routes that score the same firm."""
+        return self.target if self.industry is None else f"industry-{self.industry}"
 
 
 @dataclass(frozen=True)
@@ -77,14 +87,38 @@ class Screener:
                     "row": chosen,
                     "score": scores[chosen],
                     "probability": scale.calibrator(scores[chosen]),
-                    "flagged": scores[chosen] >= scale.threshold,
+                    "cutoff": scale.cutoff,
                 }
-                parts.append(
-                    pl.DataFrame(part).with_columns(
-                        target=pl.lit(target), trained_on=pl.lit(route.target)
-                    )
-                )
-        return pl.concat(parts).sort(pl.col("target") != FRAUD, "target", "row")
+                about = {"target": target, "scorer": route.scorer, "is_own": target == route.target}
+                parts.append(pl.DataFrame(part | about))
+        return (
+            _coherent(pl.concat(parts).sort(pl.col("target") != FRAUD, "target", "row"))
+            .with_columns(flagged=pl.col("probability") >= pl.col("cutoff"))
+            .drop("cutoff", "is_own")
+        )
+
+
+def _coherent(scored: pl.DataFrame) -> pl.DataFrame:
+    """No type of fraud is likelier than any fraud.
+
+    A type's own model has beaten the general one on that type. Where it gives more, it gives the
+    firm's general probability and reasons too. A type that only rescales a score is capped.
+    """
+    probability, is_general = pl.col("probability"), pl.col("target") == FRAUD
+    highest = pl.when("is_own").then(probability).arg_max()
+
+    def from_highest(column: str) -> pl.Expr:
+        return pl.col(column).get(highest).over("row")
+
+    return scored.with_columns(
+        *(
+            pl.when(is_general).then(from_highest(c)).otherwise(c).alias(c)
+            for c in ("score", "scorer")
+        ),
+        probability=pl.when(is_general | (probability > from_highest("probability")))
+        .then(from_highest("probability"))
+        .otherwise(probability),
+    )
 
 
 def inputs(firms: Samples, rows: Rows, features: list[str]) -> Matrix:

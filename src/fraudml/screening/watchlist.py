@@ -27,7 +27,7 @@ class Watchlist:
     firms: Samples
     predictions: pl.DataFrame
     contributions: pl.DataFrame
-    """Keyed by `firm_id` and `trained_on`, the target of the estimator that gave the score."""
+    """Keyed by `firm_id` and `scorer`, which names the route that gave the score."""
 
 
 def reports_to_score(samples: Samples, as_of: date) -> Samples:
@@ -45,13 +45,21 @@ def reports_to_score(samples: Samples, as_of: date) -> Samples:
     return firms
 
 
+def without_new_report(samples: Samples, firms: Samples, as_of: date) -> list[str]:
+    """The firms that reported for the year before the scored one, and are not among `firms`."""
+    last_year = pl.col("feature_year") + 1 == firms.keys["feature_year"].min()
+    reported = samples.keys.filter(last_year, pl.col("known_on") <= as_of)
+    return reported.join(firms.keys, on="firm_id", how="anti")["firm_id"].sort().to_list()
+
+
 def make_watchlist(screener: Screener, samples: Samples, as_of: date) -> Watchlist:
     firms = reports_to_score(samples, as_of)
     with threadpool_limits(1, user_api="blas"):
         scored = ranked(screener.score(firms))
     parts = _contributions(screener, firms)
-    by = ("trained_on", "firm_id")
-    sanctioned = samples.labels.filter(pl.col("revealed_on") <= as_of)["firm_id"]
+    by = ("scorer", "firm_id")
+    known = samples.labels.filter(pl.col("revealed_on") <= as_of).group_by("firm_id").len()
+    known_frauds = pl.col("firm_id").replace_strict(known["firm_id"], known["len"], default=0)
     keys = firms.keys.select(
         "firm_id",
         "firm_name",
@@ -59,7 +67,8 @@ def make_watchlist(screener: Screener, samples: Samples, as_of: date) -> Watchli
         "feature_year",
         "target_year",
         row=pl.int_range(pl.len()),
-        already_sanctioned=pl.col("firm_id").is_in(sanctioned.implode()),
+        known_frauds=known_frauds,
+        already_sanctioned=known_frauds > 0,
     )
     predictions = (
         scored.drop("score", "flagged")
@@ -92,6 +101,6 @@ def _contributions(screener: Screener, firms: Samples) -> pl.DataFrame:
         X, background = (inputs(firms, chosen, route.features) for chosen in (rows, typical))
         found = shap_values(route.estimator, X, background=background)
         part = reasons(standing, rows, route.features, found.values, found.base)
-        return part.with_columns(trained_on=pl.lit(route.target))
+        return part.with_columns(scorer=pl.lit(route.scorer))
 
     return pl.concat(side_by_side(f"Explaining {firms.dataset}", explain, tasks, _MAX_WORKERS))

@@ -4,7 +4,9 @@ from typing import Literal
 
 from fraudml.settings.base import Section
 
+Language = Literal["en", "zh"]
+
 
 class ReportSettings(Section):
-    language: Literal["en", "zh"] = "en"
+    language: Language = "en"
     """The language of the report, and of the reasons in `fraudml explain`."""

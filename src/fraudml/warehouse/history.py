@@ -29,21 +29,43 @@ def load_champion(db: Database, dataset: str) -> Champion | None:
     return Champion(*rows.row(0)) if len(rows) else None
 
 
-def load_previous_watchlist(db: Database, dataset: str, as_of: date) -> pl.DataFrame:
-    """The watchlist that was current on a date, for every target."""
-    return db.query(
-        """
-        select target, firm_id, firm_name, rank, probability
-        from results.watchlist_history
-        where dataset = $1 and run_id = (
-            select run_id from results.runs
-            where as_of <= $2
-                and run_id in (select run_id from results.watchlist_history where dataset = $1)
-            order by as_of desc, started_at desc limit 1
+def load_previous_watchlist(
+    db: Database, dataset: str, as_of: date, current: pl.DataFrame
+) -> pl.DataFrame:
+    """The last watchlist up to a date that differs from `current`, for every target.
+
+    Scoring the same data again must not wipe out the changes that the last run found.
+    """
+
+    def watchlist(run_id: str | None) -> pl.DataFrame:
+        return db.query(
+            """
+            select
+                run_id, as_of, model_id, target, firm_id, firm_name, rank, probability, known_frauds
+            from results.predictions where (dataset, run_id, kind) = (?, ?, 'live')
+            """,
+            [dataset, run_id],
         )
+
+    def content(rows: pl.DataFrame) -> list[tuple[object, ...]]:
+        general = rows.filter(target="fraud").sort("firm_id")
+        return general.select("firm_id", "probability", "known_frauds").rows()
+
+    last_run = db.value(
+        """
+        select run_id from results.runs
+        where as_of <= $2
+            and run_id in (select run_id from results.watchlist_history where dataset = $1)
+        order by as_of desc, started_at desc limit 1
         """,
         [dataset, as_of],
     )
+    last = watchlist(last_run)
+    if content(last) != content(current):
+        return last
+    compared_with = "select previous_run_id from results.changes where (dataset, run_id) = (?, ?)"
+    before = watchlist(db.value(compared_with, [dataset, last_run]))
+    return last if before.is_empty() else before
 
 
 def load_earlier_watchlists(db: Database, dataset: str, as_of: date) -> pl.DataFrame:

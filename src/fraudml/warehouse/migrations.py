@@ -9,7 +9,7 @@ from fraudml.warehouse.database import Database, literal
 _HERE = Path(__file__).parent
 
 # Script n turns format n - 1 into format n. A released script never changes: add another.
-SCRIPTS = [_HERE / "results.sql"]
+SCRIPTS = [_HERE / "results.sql", _HERE / "results_2.sql"]
 
 
 def format_of(db: Database, path: Path) -> int:

@@ -99,3 +99,17 @@ def select(db: Database, query: str) -> "pl.DataFrame":
     except (duckdb.Error, pl.exceptions.ComputeError) as error:
         remedy = "\nTo keep a table of your own in the file, use a DuckDB client."
         raise FraudmlError(f"{error}{remedy * ('read-only mode' in str(error))}") from error
+
+
+def column_comments(db: Database, query: str) -> dict[str, str]:
+    """The comments of the columns of the tables that a query names."""
+    return dict(
+        db.rows(
+            """
+            select column_name, min(comment) from duckdb_columns()
+            where list_contains(?, lower(table_name)) and comment != ''
+            group by column_name
+            """,
+            [re.findall(r"\w+", query.lower())],
+        )
+    )

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from fraudml import progress
+from fraudml.extracts.fingerprint import mart_settings
 from fraudml.home import Home
 from fraudml.settings import Settings
 from fraudml.warehouse.build import build_marts, marts_are_current
+from fraudml.warehouse.database import Database
 from fraudml.warehouse.invented import holds_invented_data, marts_are_invented, refuse_mixing
 from fraudml.warehouse.migrations import is_up_to_date
 from fraudml.warehouse.publishing import Draft
@@ -23,6 +25,16 @@ def needs_build(home: Home, folder: Path, settings: Settings) -> bool:
     except FileInUseError:
         # Taking the lock will wait for the other writer.
         return True
+
+
+def stale_settings(db: Database, home: Home) -> str | None:
+    """A sentence, if the marts were built under other settings than those in the file now."""
+    if not db.has_table("intermediate.int_rules"):
+        return None
+    built_with = db.value("select to_json(r) ->> 'settings' from intermediate.int_rules as r")
+    if built_with in (None, mart_settings(home.settings())):
+        return None
+    return f"{home.settings_file} has changed since the marts were built. Run `fraudml build`."
 
 
 def refresh_marts(work: Draft, folder: Path, settings: Settings) -> None:

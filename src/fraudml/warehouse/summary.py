@@ -1,5 +1,6 @@
 """What a run published, read back from the tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -23,6 +24,8 @@ class RunResult:
     metrics: pl.DataFrame
     """The backtest of the model and the baselines. A null `target_year` is the mean over years."""
     decisions: pl.DataFrame
+    changes: pl.DataFrame
+    """The earlier watchlist that `movers` and the changes of rank are counted from."""
     movers: pl.DataFrame
     drift: pl.DataFrame
     live_outcomes: pl.DataFrame
@@ -57,14 +60,21 @@ def read_run(db: Database, run_id: str, report: Path, is_repeat: bool = False) -
         watchlist=of_run("watchlist_history", "and target = 'fraud' order by all"),
         metrics=of_run("metrics", "and target = 'fraud'"),
         decisions=of_run("promotions", "order by dataset"),
+        changes=of_run("changes", "order by dataset"),
         movers=of_run("movers", "order by dataset, movement, rank"),
-        drift=of_run("drift", "order by dataset, psi desc, feature"),
+        drift=of_run("drift", "order by dataset, psi desc, feature").join(
+            db.query("select dataset, feature, label_en as label from marts.feature_catalog"),
+            on=["dataset", "feature"],
+            how="left",
+            maintain_order="left",
+        ),
         live_outcomes=of_run("live_outcomes", "order by dataset, as_of"),
         notes=pl.concat([_build_notes(db), notes]).unique(maintain_order=True),
     )
 
 
-def read_build(db: Database, is_repeat: bool) -> BuildResult:
+def read_build(db: Database, is_repeat: bool, cautions: Sequence[tuple[str, str]]) -> BuildResult:
+    notes = _build_notes(db)
     return BuildResult(
         is_repeat,
         datasets=db.query(
@@ -82,7 +92,7 @@ def read_build(db: Database, is_repeat: bool) -> BuildResult:
         set_aside=db.query(
             "select dataset, reason, count(*) as n from audit.set_aside group by all order by all"
         ),
-        notes=_build_notes(db),
+        notes=pl.concat([notes, pl.DataFrame(cautions, notes.schema, orient="row")]),
     )
 
 
