@@ -1,6 +1,7 @@
 """Each file is read back by another library than the one that wrote it."""
 
 import csv
+import re
 import zipfile
 from datetime import date, datetime
 from decimal import Decimal
@@ -109,7 +110,7 @@ def test_stata_takes_long_and_missing_text(tmp_path):
     assert pd.read_stata(tmp_path / "a.dta")["a"].tolist() == ["中" * 1000, ""]
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "dta", "parquet"])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "dta", "parquet", "tex"])
 def test_a_query_with_no_rows(tmp_path, suffix):
     write_frame(FRAME.clear(), tmp_path / f"a.{suffix}")
     assert (tmp_path / f"a.{suffix}").stat().st_size
@@ -124,3 +125,25 @@ def test_refusals_leave_the_old_file(tmp_path):
     with pytest.raises(FraudmlError, match="Cannot write"):
         write_frame(FRAME, tmp_path / "a.xlsx" / "b.csv")
     assert (tmp_path / "a.xlsx").read_text() == "old"
+
+
+def test_stata_labels_describe_and_long_names_keep_their_ending(tmp_path):
+    long = "construction_in_progress_to_assets_change"
+    described = {"a0101b": "Board meetings", long: "Change in construction"}
+    write_frame(pl.DataFrame({"a0101b": [1], long: [2]}), tmp_path / "a.dta", described)
+    with pd.read_stata(tmp_path / "a.dta", iterator=True) as reader:
+        assert reader.variable_labels() == {
+            "a0101b": "Board meetings",
+            "const_in_progre_to_assets_change": f"{long}: Change in construction",
+        }
+
+
+def test_a_wide_latex_table_is_cut_into_panels_that_fit_and_name_their_rows(tmp_path):
+    figures = {f"measure {n}": [n + 0.125] for n in range(20)}
+    write_frame(pl.DataFrame({"model": ["Forest"], **figures}), tmp_path / "a.tex")
+    panels = (tmp_path / "a.tex").read_text(encoding="utf-8").split(r"\begin{longtable}")[1:]
+    assert len(panels) > 1
+    for panel in panels:
+        assert sum(float(ems) + 0.7 for ems in re.findall(r"p{([\d.]+)em}", panel)) < 39
+        assert "Forest & " in panel
+    assert re.findall(r"\d+\.125", "".join(panels)) == [f"{n}.125" for n in range(20)]

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from fraudml.extracts.check import FolderCheck
     from fraudml.report.firm import FirmView
+    from fraudml.settings.report import Language
     from fraudml.studies.job import StudyResult
     from fraudml.studies.request import Effort
     from fraudml.warehouse.summary import BuildResult, RunResult
@@ -87,7 +88,11 @@ def build(folder: Folder = None, *, warehouse: Folder = None) -> BuildResult:
     else:
         order.home.remember_extracts(order.folder)
     with published(order.home) as db:
-        return read_build(db, is_repeat=not is_needed)
+        if not is_needed:
+            return read_build(db, is_repeat=True, cautions=[])
+        from fraudml.screening.cautions import on_immature_years
+
+        return read_build(db, is_repeat=False, cautions=[*on_immature_years(db)])
 
 
 def check(folder: Folder = None, *, warehouse: Folder = None) -> FolderCheck:
@@ -132,7 +137,12 @@ def study(
 
     options = Options(precision, error_rate, tuple(firms))
     request = Request(
-        name, dataset, effort, options=options, lag=lag, fraud_types=tuple(fraud_types)
+        _study(name),
+        _key(dataset),
+        effort,
+        options=options,
+        lag=lag,
+        fraud_types=tuple(fraud_types),
     )
     home = _existing(warehouse)
     with prefect_session(home) as session:
@@ -149,7 +159,7 @@ def adopt(name: str, *, dataset: str | None = None, warehouse: Folder = None) ->
     """Put a study's winner in `fraudml.toml`, for the next retrain. Returns what was set."""
     from fraudml.studies import adoption
 
-    return adoption.adopt(Home.locate(warehouse), name, dataset)
+    return adoption.adopt(Home.locate(warehouse), _study(name), _key(dataset))
 
 
 def schedule(
@@ -174,6 +184,7 @@ def schedule(
             address = session.connect().removesuffix("/api")
         order.home.remember_extracts(order.folder)
         progress.say(f"Retraining on {order.folder} at '{cron}', {times.timezone} time.")
+        progress.say(f"Each run rewrites {order.home.report}.")
         progress.say(f"Prefect is at {address}. Ctrl-C stops the schedule.")
         serve(order.home, times)
 
@@ -209,45 +220,69 @@ def release(dataset: str | None = None, *, warehouse: Folder = None) -> pl.DataF
     from fraudml.warehouse.publishing import transaction
 
     with transaction(_existing(warehouse), "fraudml release") as db:
-        champions.release(db, dataset)
+        champions.release(db, _key(dataset))
         return champions.list_models(db)
 
 
-def explain(firm_id: str, *, dataset: str | None = None, warehouse: Folder = None) -> FirmView:
+def explain(
+    firm_id: str,
+    *,
+    dataset: str | None = None,
+    language: str | None = None,
+    warehouse: Folder = None,
+) -> FirmView:
     """One firm's score, history and reasons."""
     from fraudml.report.firm import firm_view
     from fraudml.warehouse.reading import published_results
 
     home = Home.locate(warehouse)
-    language = home.settings().report.language
     with published_results(home) as db:
-        return firm_view(db, str(firm_id), dataset=dataset, language=language)
+        return firm_view(
+            db, str(firm_id), dataset=_key(dataset), language=_language(home, language)
+        )
 
 
 def sql(query: str, out: str | Path | None = None, *, warehouse: Folder = None) -> pl.DataFrame:
-    """The rows of a read-only query, also written to `out`: .csv, .xlsx, .parquet or .dta."""
+    """The rows of a read-only query, also written to `out`: .csv, .xlsx, .parquet, .dta or .tex."""
     from fraudml.exports import check_format, write_frame
-    from fraudml.warehouse.reading import published, select
+    from fraudml.warehouse.reading import column_comments, published, select
 
     path = Path(out).expanduser() if out else None
     if path:
         check_format(path)
     with published(Home.locate(warehouse)) as db:
         rows = select(db, query)
-    if path:
-        write_frame(rows, path)
+        if path:
+            write_frame(rows, path, column_comments(db, query))
     return rows
 
 
-def report(*, warehouse: Folder = None) -> Path:
-    """Write the HTML report again from the tables."""
+def cautions(*, labels: bool = True, warehouse: Folder = None) -> list[str]:
+    """Whether the marts lag behind the settings and, with `labels`, which years are immature."""
+    from fraudml.warehouse.reading import published
+    from fraudml.warehouse.refresh import stale_settings
+
+    home = Home.locate(warehouse)
+    with published(home) as db:
+        said = [stale] if (stale := stale_settings(db, home)) else []
+        if labels and db.has_table("marts.outcomes"):
+            from fraudml.screening.cautions import on_immature_years
+
+            said += [f"Note on {dataset}: {note}" for dataset, note in on_immature_years(db)]
+    return said
+
+
+def report(
+    out: str | Path | None = None, *, language: str | None = None, warehouse: Folder = None
+) -> Path:
+    """Write the report again from the tables. As `out`, .html is the page and .xlsx the lists."""
     from fraudml.report import write_report
     from fraudml.warehouse.reading import published_results
 
     home = Home.locate(warehouse)
-    settings = home.settings()
+    path = Path(out).expanduser() if out else home.report
     with published_results(home) as db:
-        return write_report(db, home, settings)
+        return write_report(db, path, _language(home, language))
 
 
 def prune(
@@ -280,6 +315,20 @@ def _existing(warehouse: Folder) -> Home:
     home = Home.locate(warehouse)
     require_warehouse(home)
     return home
+
+
+def _key(dataset: str | None) -> str | None:
+    return dataset and dataset.strip().lower()
+
+
+def _study(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
+def _language(home: Home, asked: str | None) -> Language:
+    from fraudml.report.wording import language_of
+
+    return language_of(asked) if asked else home.settings().report.language
 
 
 def _day(value: date | str | None, option: str) -> date | None:

@@ -83,6 +83,18 @@ def test_a_firm_off_the_watchlist_has_figures_and_no_score(db):
 def test_an_unknown_or_ambiguous_firm_is_refused(db):
     with pytest.raises(FraudmlError, match="No firm of this warehouse has the code or name"):
         firm_view(db, "x' or true --")
-    with pytest.raises(FraudmlError, match="610000 in csmar or 610000 in panel"):
+    with pytest.raises(FraudmlError, match=r"610000 \(虚构.*\) in csmar, 610000 .* in panel"):
         firm_view(db, "610000")
     assert firm_view(db, "610000", dataset="panel").esg.is_empty()
+
+
+def test_part_of_a_name_finds_the_firm_or_lists_the_choices(db, leader):
+    assert firm_view(db, leader["firm_name"][2:]).summary["firm_id"].item() == leader["firm_id"]
+    with pytest.raises(FraudmlError, match=r"could be \d{6} \(虚构电子.* more"):
+        firm_view(db, "电子")
+
+
+def test_a_firm_left_out_of_the_sample_is_told_why(db):
+    broker = db.value("select min(firm_id) from intermediate.int_reports where is_financial")
+    with pytest.raises(FraudmlError, match=r"left out of the sample \(financial firm\)"):
+        firm_view(db, broker)

@@ -52,7 +52,7 @@ def test_search_filters_and_sorting_agree_with_sql(visit, report, db):
     tools.get_by_role("button", name="Change").click()
     expect(shown).to_have_text(names(db, order="rank_change desc"))
     tools.get_by_role("button", name="Rank").click()
-    tools.get_by_label("Never sanctioned before").check()
+    tools.get_by_label("Never sanctioned for fraud").check()
     expect(shown).to_have_text(names(db, "not already_sanctioned"))
     manufacturing = db.value("select label_en from reference.industries where industry = 'C'")
     tools.get_by_label("Industry").select_option(manufacturing)

@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fraudml.errors import FraudmlError
+from fraudml.notices import NOT_AN_ACCUSATION
+from fraudml.report import write_report
 from fraudml.report.evidence import Evidence, load_evidence
 from fraudml.report.wording import Words
-from tests.report.reports import written
+from tests.report.reports import HOSTILE, written
 
 
 def test_both_languages_say_everything():
@@ -58,3 +60,15 @@ def test_calibration_bins_hold_every_row_and_keep_ties_together(seed, decimals):
     assert bins["n_fraud"].sum() == outcomes["is_fraud"].sum()
     assert (bins["n"] * bins["predicted"]).sum() == pytest.approx(probability.sum())
     assert (bins["predicted"].diff().drop_nulls() > 1e-9).all()
+
+
+def test_the_workbook_is_the_list_in_words(db, tmp_path):
+    book = pl.read_excel(write_report(db, tmp_path / "list.XLSX", "zh"), sheet_id=0)
+    listed = db.query("from results.watchlist where dataset = 'csmar'")
+    assert book["CSMAR"]["代码"].to_list() == listed["firm_id"].to_list()
+    assert book["CSMAR"]["概率（%）"].to_numpy() == pytest.approx(
+        100 * listed["probability"], abs=0.051
+    )
+    assert "制造业" in book["CSMAR"]["行业"]
+    assert {HOSTILE, "=cmd(1)"} <= set(book["面板"]["公司"])
+    assert NOT_AN_ACCUSATION["zh"] in book["说明"].to_series()

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from fraudml.report.paper import ROWS_SHOWN, Figure, Paper, Section, Table
-from fraudml.report.paper_files import latex, write_paper
+from fraudml.report.paper_files import write_paper
 from fraudml.studies.charts import roc_curves
 from fraudml.warehouse.database import connect
 from fraudml.warehouse.study_tables import append_study_table
@@ -21,7 +21,9 @@ def folder(tmp_path_factory):
     chart = roc_curves({name: np.arange(4.0) for name in NAMES}, np.array([0, 1, 0, 1]))
     long = Table("long", "Long", pl.DataFrame({"n": range(1000, 1300)}))
     section = Section(NAMES[0], [NAMES[0], TABLE, long, Figure("roc", NAMES[0], chart, NAMES[0])])
-    paper = Paper(NAMES[0], "Nobody", {"Label": NAMES[0]}, [NAMES[0]], [NAMES[0]], [section])
+    paper = Paper(
+        "test", NAMES[0], "Nobody", {"Label": NAMES[0]}, [NAMES[0]], [NAMES[0]], [section]
+    )
     return write_paper(paper, tmp_path_factory.mktemp("paper")).parent
 
 
@@ -49,8 +51,8 @@ def test_figures_are_saved_in_three_formats(folder):
 
 def test_latex_takes_no_command_from_a_cell(folder):
     source = (folder / "tables" / "firms.tex").read_text(encoding="utf-8")
-    assert source == latex(TABLE)
-    assert r"\textbackslash{}input\{x\} 5\% \& \$a\_b &  \\" in source
+    assert r"\label{tab:test-firms}" in source
+    assert r"\textbackslash{}input\{x\} 5\% \& \$a\_\allowbreak{}b &  \\" in source
     assert "虚构利润" in source
 
 

@@ -61,3 +61,12 @@
         ) %}
     {% endfor %}
 {% endmacro %}
+
+
+{# A table function's argument as a dataset's name. A mistyped one would give no rows. #}
+{% macro known_dataset(argument) -%}
+    case
+        when lower({{ argument }}) in ('csmar', 'tej', 'tipdm', 'panel') then lower({{ argument }})
+        else error(concat('There is no dataset ', {{ argument }}, '. Use csmar, tej, tipdm or panel.'))
+    end
+{%- endmacro %}

@@ -60,6 +60,14 @@ notes as (
     from {{ source('raw', 'cases') }}
     anti join reports using (dataset, firm_id)
     group by dataset
+    union all
+    select
+        dataset,
+        'There are no fraud labels, so is_fraud is missing in every row. '
+        || if(dataset = 'csmar', 'Download STK_Violation_Main', 'Add a column of flags')
+        || ', or add a case list.' as note
+    from {{ ref('datasets') }}
+    where coverage_first is null
 )
 
 select * from notes

@@ -44,6 +44,7 @@ Extracts = Annotated[
     ),
 ]
 Dataset = Annotated[str | None, Option(metavar="NAME", help="csmar, tej, tipdm or panel.")]
+Language = Annotated[str | None, Option(metavar="en|zh", help="Default: report.language.")]
 Study = Annotated[str, Argument(metavar="NAME", help=f"One of: {', '.join(STUDIES)}.")]
 
 
@@ -116,7 +117,9 @@ def score(warehouse: Warehouse = None) -> None:
 def study(
     name: Study,
     dataset: Dataset = None,
-    effort: Annotated[Effort, Option(help="How large the searches are.")] = "standard",
+    effort: Annotated[
+        Effort, Option(case_sensitive=False, help="How large the searches are.")
+    ] = "standard",
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="A Dask scheduler. Default: local cores.")
     ] = None,
@@ -192,12 +195,15 @@ def promote(model_id: str, warehouse: Warehouse = None) -> None:
 def release(dataset: Dataset = None, warehouse: Warehouse = None) -> None:
     """Let retrains replace a champion that was promoted by hand."""
     show.models(api.release(dataset, warehouse=warehouse), api.is_invented(warehouse=warehouse))
+    show.blocks("The champion stays until a retrain passes the gate. `fraudml run` starts one.")
 
 
 @app.command()
-def explain(firm_id: str, dataset: Dataset = None, warehouse: Warehouse = None) -> None:
+def explain(
+    firm_id: str, dataset: Dataset = None, language: Language = None, warehouse: Warehouse = None
+) -> None:
     """Show one firm's score, history and reasons."""
-    view = api.explain(firm_id, dataset=dataset, warehouse=warehouse)
+    view = api.explain(firm_id, dataset=dataset, language=language, warehouse=warehouse)
     show.firm(view, api.is_invented(warehouse=warehouse))
 
 
@@ -205,19 +211,30 @@ def explain(firm_id: str, dataset: Dataset = None, warehouse: Warehouse = None) 
 def sql(
     query: str,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write .csv, .xlsx, .parquet or .dta.")
+        Path | None, Option(metavar="FILE", help="Write .csv, .xlsx, .parquet, .dta or .tex.")
     ] = None,
     warehouse: Warehouse = None,
 ) -> None:
     """Run a read-only query."""
     rows = api.sql(query, out, warehouse=warehouse)
     show.query(rows, out, api.is_invented(warehouse=warehouse))
+    if "marts." in query.lower():
+        is_panel = out is not None and "is_fraud" in rows.columns
+        for caution in api.cautions(labels=is_panel, warehouse=warehouse):
+            show.remark(caution)
 
 
 @app.command()
-def report(warehouse: Warehouse = None) -> None:
-    """Write the HTML report again from the tables."""
-    show.blocks(f"Report: {api.report(warehouse=warehouse)}")
+def report(
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A copy to pass on: .html for the page, .xlsx for the lists."),
+    ] = None,
+    language: Language = None,
+    warehouse: Warehouse = None,
+) -> None:
+    """Write the report again from the tables, or the watchlists as a workbook."""
+    show.blocks(f"Report: {api.report(out, language=language, warehouse=warehouse)}")
 
 
 @app.command()

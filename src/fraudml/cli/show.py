@@ -12,6 +12,7 @@ import polars as pl
 
 from fraudml.cli.terminal import print_blocks, print_rows
 from fraudml.flows.digest import digest, note_lines
+from fraudml.progress import printable
 from fraudml.text import Block, Table, estimate, notices, percent
 
 if TYPE_CHECKING:
@@ -121,7 +122,11 @@ def _firm(view: FirmView) -> Iterator[Block]:
     reasons = view.reasons.filter(~pl.col("feature").str.starts_with("(")).head(_REASONS_SHOWN)
     effect = pl.col("contribution").map_elements("{:+.3f}".format, pl.String)
     yield Table("Reasons", reasons.select(Effect=effect, Category="category", Reason="reason"))
-    yield Table("By type", view.by_type.select(Type="label", Probability=probability, Rank="rank"))
+    model = pl.when("has_own_model").then(pl.lit("its own")).otherwise(pl.lit("general"))
+    yield Table(
+        "By type",
+        view.by_type.select(Type="label", Probability=probability, Rank="rank", Model=model),
+    )
     yield Table(
         "History",
         view.history.select(
@@ -169,8 +174,13 @@ def query(rows: pl.DataFrame, out: Path | None, is_invented: bool) -> None:
         texts = (column for column in rows if column.dtype == pl.String)
         if out.suffix.lower() == ".csv" and any(t.str.contains(r"^0\d+$").any() for t in texts):
             remarks.append("Excel drops leading zeros when it opens a CSV file; .xlsx keeps them.")
-    for remark in remarks:
-        print(remark, file=sys.stderr)
+    for text in remarks:
+        remark(text)
+
+
+def remark(text: str) -> None:
+    """On standard error, so that a pipe gets the rows alone."""
+    print(printable(text), file=sys.stderr)
 
 
 def pruned(runs: pl.DataFrame, dry_run: bool) -> None:

@@ -3,12 +3,11 @@
 import shutil
 import sys
 from collections.abc import Iterable
-from unicodedata import east_asian_width
 
 import polars as pl
 
 from fraudml.progress import printable
-from fraudml.text import Block
+from fraudml.text import Block, text_width
 
 _WIDTH_IN_A_LOG = 120
 _NARROWEST_WRAP = 20
@@ -35,24 +34,19 @@ def _print_table(rows: pl.DataFrame) -> None:
     cells = [[_cell(value) for value in column.to_list()] for column in rows]
     narrowest = -1
     for column, texts in zip(rows, cells, strict=True):
-        wraps = any(" " in text and _width(text) > _LONGEST_UNWRAPPED for text in texts)
+        wraps = any(" " in text and text_width(text) > _LONGEST_UNWRAPPED for text in texts)
         is_figure = column.dtype.is_numeric() or all(text.endswith("%") for text in texts)
         heading = Text(printable(column.name))
         drawn.add_column(
             heading, justify="right" if is_figure else "left", no_wrap=not wraps, overflow="fold"
         )
-        narrowest += 2 + (_NARROWEST_WRAP if wraps else max(map(_width, [column.name, *texts])))
+        narrowest += 2 + (_NARROWEST_WRAP if wraps else max(map(text_width, [column.name, *texts])))
     for row in zip(*cells, strict=True):
         drawn.add_row(*map(Text, row))
     width = max(shutil.get_terminal_size((_WIDTH_IN_A_LOG, 24)).columns, narrowest)
     console = Console(width=width, height=24)
     for line in console.render_lines(drawn, pad=False):
         print("".join(segment.text for segment in line).rstrip())
-
-
-def _width(text: str) -> int:
-    """Chinese characters take two cells."""
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
 
 
 def _cell(value: object) -> str:
@@ -71,7 +65,7 @@ def print_rows(rows: pl.DataFrame) -> None:
     ]
     padded = []
     for texts, kind in zip(columns, shown.dtypes, strict=True):
-        widths = [_width(text) for text in texts]
+        widths = [text_width(text) for text in texts]
         gaps = [" " * (widest - width) for widest in [max(widths)] for width in widths]
         pairs = (
             zip(gaps, texts, strict=True) if kind.is_numeric() else zip(texts, gaps, strict=True)

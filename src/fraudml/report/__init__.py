@@ -3,20 +3,26 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fraudml.atomic import replacing
+from fraudml.errors import FraudmlError
 
 if TYPE_CHECKING:
-    from fraudml.home import Home
-    from fraudml.settings import Settings
+    from fraudml.report.wording import Language
     from fraudml.warehouse.database import Database
 
 
-def write_report(db: "Database", home: "Home", settings: "Settings") -> Path:
-    """Write the analyst's report on the current watchlists, as one file that opens offline."""
+def write_report(db: "Database", path: Path, language: "Language") -> Path:
+    """Write the current watchlists as one page that opens offline, or as a workbook."""
+    from fraudml.exports import write_text, write_workbook
     from fraudml.report.analyst import render
+    from fraudml.report.chapter import load_chapters
+    from fraudml.report.wording import Words
+    from fraudml.report.workbook import sheets
 
-    page = render(db, settings.report.language)
-    path = home.reports / "report.html"
-    with replacing(path) as pending:
-        pending.write_text(page, encoding="utf-8")
+    suffix, words = path.suffix.lower(), Words(language)
+    if suffix == ".xlsx":
+        write_workbook(sheets(load_chapters(db, words), words), path)
+    elif suffix in (".html", ".htm"):
+        write_text(render(load_chapters(db, words), words), path)
+    else:
+        raise FraudmlError(f"Cannot write {path}: end its name in .html or .xlsx.")
     return path

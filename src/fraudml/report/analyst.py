@@ -9,24 +9,18 @@ import polars as pl
 import polars.selectors as cs
 from markupsafe import Markup
 
-from fraudml.errors import FraudmlError
 from fraudml.notices import INVENTED_DATA, NOT_AN_ACCUSATION
-from fraudml.report.chapter import load_chapter
+from fraudml.report.chapter import Chapter
 from fraudml.report.firm import FirmView
 from fraudml.report.pages import environment
 from fraudml.report.theme import asset, stylesheet
-from fraudml.report.wording import Language, Words
-from fraudml.warehouse.database import Database
-from fraudml.warehouse.marts import load_datasets
+from fraudml.report.wording import Words
 
 SCRIPTS = ("common.js", "firm.js", "watchlist.js", "page.js")
 
 
-def render(db: Database, language: Language) -> str:
-    words = Words(language)
-    chapters = [load_chapter(db, info, words) for info in load_datasets(db)]
-    if not any(chapter.listing for chapter in chapters):
-        raise FraudmlError("There is no watchlist to report on yet. Make one with `fraudml run`.")
+def render(chapters: list[Chapter], words: Words) -> str:
+    language = words.language
     script = Markup().join(asset(name) for name in SCRIPTS)
     pages = environment()
     pages.filters |= {

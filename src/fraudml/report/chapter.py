@@ -5,13 +5,14 @@ from typing import Any
 
 import polars as pl
 
+from fraudml.errors import FraudmlError
 from fraudml.evaluation.metrics import top_count
 from fraudml.report.charts import Figure, backtest_figures
 from fraudml.report.evidence import Evidence, load_evidence
 from fraudml.report.firm import FirmView, load_firms
 from fraudml.report.wording import Words
 from fraudml.warehouse.database import Database
-from fraudml.warehouse.marts import DatasetInfo, load_sample_construction
+from fraudml.warehouse.marts import DatasetInfo, load_datasets, load_sample_construction
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Listing:
     firms: FirmView
     evidence: Evidence | None
     figures: list[Figure]
+    changes: dict[str, Any] | None
+    """Its row of `results.changes`."""
     movers: pl.DataFrame
     drift: pl.DataFrame
     live_outcomes: pl.DataFrame
@@ -61,7 +64,14 @@ class Chapter:
     construction: pl.DataFrame
 
 
-def load_chapter(db: Database, info: DatasetInfo, words: Words) -> Chapter:
+def load_chapters(db: Database, words: Words) -> list[Chapter]:
+    chapters = [_chapter(db, info, words) for info in load_datasets(db)]
+    if not any(chapter.listing for chapter in chapters):
+        raise FraudmlError("There is no watchlist to report on yet. Make one with `fraudml run`.")
+    return chapters
+
+
+def _chapter(db: Database, info: DatasetInfo, words: Words) -> Chapter:
     def query(sql: str) -> pl.DataFrame:
         return db.query(sql, [info.dataset])
 
@@ -100,6 +110,7 @@ def _listing(db: Database, dataset: str, words: Words) -> Listing | None:
         firms=load_firms(db, dataset, words),
         evidence=evidence,
         figures=backtest_figures(evidence, words) if evidence else [],
+        changes=next(of_run("results.changes", "all").iter_rows(named=True), None),
         movers=of_run("results.movers", "rank, firm_id"),
         drift=drift.drop_nulls("psi").with_columns(
             label=pl.coalesce(f"label_{words.language}", "feature")

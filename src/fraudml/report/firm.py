@@ -1,14 +1,13 @@
 """What is shown about a firm, in the report and in the terminal."""
 
-import re
 from dataclasses import dataclass
 
 import polars as pl
 
-from fraudml.errors import FraudmlError
 from fraudml.report.figures import key_figures
 from fraudml.report.wording import Language, Words
 from fraudml.warehouse.database import Database
+from fraudml.warehouse.firms import find_firm
 
 INDUSTRY_SCHEMES = {"csmar": "csrc", "tipdm": "csrc", "tej": "tse"}
 RUNS_SHOWN = 6
@@ -22,7 +21,8 @@ class FirmView:
     summary: pl.DataFrame
     """The firm's row of the watchlist, with `n_firms`. Its score is null if it is not on it."""
     by_type: pl.DataFrame
-    """`fraud_type, label, probability, rank, rank_change`, and `top_reasons` of a type's own."""
+    """`fraud_type, label, probability, rank, rank_change, has_own_model`, and `top_reasons` where
+    they are not the firm's general ones."""
     history: pl.DataFrame
     """`kind` (backtest or live)`, as_of, target_year, probability, rank, n_firms, is_fraud`."""
     reasons: pl.DataFrame
@@ -40,28 +40,9 @@ class FirmView:
 def firm_view(
     db: Database, firm_id: str, *, dataset: str | None = None, language: Language = "en"
 ) -> FirmView:
-    """One firm, by its code (with or without leading zeros or an exchange suffix) or its name."""
-    code = re.sub(r"^0+|\.(S[HSZ]|BJ|TW)$", "", firm_id.strip().upper())
-    found = db.query(
-        """
-        select distinct dataset, firm_id from marts.firm_years
-        where
-            dataset = coalesce($1, dataset)
-            and ($2 in (firm_id, firm_name) or upper(ltrim(firm_id, '0')) = $3)
-        qualify rank() over (order by firm_id != $2) = 1
-        order by all
-        """,
-        [dataset, firm_id.strip(), code],
-    )
-    if found.is_empty():
-        raise FraudmlError(
-            f"No firm of {dataset or 'this warehouse'} has the code or name {firm_id!r}. "
-            "marts.firm_years lists the firms, and audit.set_aside those that were left out."
-        )
-    if len(found) > 1:
-        choices = " or ".join(f"{firm} in {source}" for source, firm in found.iter_rows())
-        raise FraudmlError(f"{firm_id!r} could be {choices}. Give its code and --dataset.")
-    return load_firms(db, found["dataset"][0], Words(language), found["firm_id"][0])
+    """One firm, by its code or its name."""
+    dataset, found = find_firm(db, firm_id, dataset)
+    return load_firms(db, dataset, Words(language), found)
 
 
 def load_firms(db: Database, dataset: str, words: Words, firm_id: str | None = None) -> FirmView:
@@ -167,10 +148,12 @@ def _by_type(words: Words) -> str:
         select
             firm_id, target as fraud_type, coalesce(label_{words.language}, target) as label,
             probability, rank, rank_change,
+            (fits.parameters ->> 'has_own_model')::boolean as has_own_model,
             nullif({words.column("top_reasons")}, general.reasons) as top_reasons
         from results.watchlist_by_type
         semi join firms using (firm_id)
         inner join general using (firm_id)
+        inner join (select model_id, parameters from results.fits) as fits using (model_id)
         left join marts.fraud_types on target = fraud_type
         where dataset = $1
         order by firm_id, probability desc, target

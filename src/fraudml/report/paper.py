@@ -1,11 +1,12 @@
 """The parts of a study's report: sections of paragraphs, tables and figures."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
+
+from fraudml.exports.plain import printed
 
 Chart = Any
 """Any Altair chart: plain, layered, faceted or concatenated."""
@@ -55,13 +56,15 @@ class Table:
         words = " ".join(word.upper() if word in _CAPITALS else word for word in column.split("_"))
         return (_HEADINGS | dict(self.headings)).get(column, words[:1].upper() + words[1:])
 
+    @property
+    def is_bold(self) -> list[bool]:
+        flag = pl.lit(False) if self.bold is None else self.bold
+        return [bool(value) for value in self.frame.with_columns(_bold=flag)["_bold"]]
+
     def rows(self) -> list[tuple[bool, tuple[str, ...]]]:
         """The rows that are shown: whether each is bold, and its cells as text."""
-        frame = self.frame.head(ROWS_SHOWN)
-        flag = pl.lit(False) if self.bold is None else self.bold
-        bold = self.frame.with_columns(_bold=flag)["_bold"].head(ROWS_SHOWN)
-        cells = zip(*map(_as_text, frame.iter_columns()), strict=True)
-        return list(zip(map(bool, bold), cells, strict=True))
+        cells = zip(*map(printed, self.frame.head(ROWS_SHOWN)), strict=True)
+        return list(zip(self.is_bold, cells, strict=False))
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Paper:
+    name: str
     title: str
     citation: str
     facts: Mapping[str, str]
@@ -94,22 +98,3 @@ def tables_of(sections: Sequence[Section]) -> Iterator[Table]:
 
 def figures_of(sections: Sequence[Section]) -> Iterator[Figure]:
     return (b for section in sections for b in section.blocks if isinstance(b, Figure))
-
-
-def _as_text(column: pl.Series) -> list[str]:
-    """One number of decimals for a whole column, so that its figures line up."""
-    if column.dtype == pl.Boolean:
-        return [{True: "yes", False: "no", None: ""}[value] for value in column]
-    if not column.dtype.is_float():
-        return ["" if value is None else str(value) for value in column]
-    finite = [value for value in column if value is not None and math.isfinite(value)]
-    decimals = next((d for d in range(4) if all(round(v, d) == v for v in finite)), 4)
-    return [_number(value, decimals) for value in column]
-
-
-def _number(value: float | None, decimals: int) -> str:
-    if value is None or math.isnan(value):
-        return ""
-    if value != 0 and not 1e-4 <= abs(value) < 1e7:
-        return f"{value:.2e}"
-    return f"{value:.{decimals}f}"

@@ -2,9 +2,17 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
-Language = Literal["en", "zh"]
+from fraudml.errors import FraudmlError
+from fraudml.settings.report import Language
+
+
+def language_of(typed: str) -> Language:
+    for language in get_args(Language):
+        if typed.strip().lower() == language:
+            return language
+    raise FraudmlError(f"--language '{typed}' is not known. Use {' or '.join(get_args(Language))}.")
 
 
 class Words:

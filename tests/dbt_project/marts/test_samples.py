@@ -109,3 +109,16 @@ def test_dbt_unit_tests_pass(home, tmp_path):
     run = subprocess.run(command, cwd=PROJECT, env=environment, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
     assert run.stdout.count(" PASS ") >= 8
+
+
+def test_a_function_takes_any_letter_case_and_refuses_what_it_does_not_know(db):
+    def outcomes(dataset, code):
+        return db.query("from marts.outcomes_of(?, 1, [?]) order by all", [dataset, code])
+
+    assert outcomes("PANEL", "p2501").equals(outcomes("panel", "P2501"))
+    assert not outcomes("panel", "P2501").equals(
+        db.query("from marts.outcomes_of('panel', 1, null)")
+    )
+    for dataset, code in [("panel", "P9999"), ("panel", "2501"), ("pannel", "P2501")]:
+        with pytest.raises(duckdb.Error, match="There is no"):
+            outcomes(dataset, code)

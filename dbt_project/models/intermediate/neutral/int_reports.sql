@@ -74,7 +74,10 @@ select
     classified.dataset,
     classified.firm_id,
     cast(classified.fiscal_year as integer) as fiscal_year,
-    classified.firm_name,
+    -- The table that gives names may have been downloaded before the latest reports.
+    last_value(classified.firm_name ignore nulls) over (
+        partition by classified.dataset, classified.firm_id order by classified.fiscal_year
+    ) as firm_name,
     classified.industry,
     coalesce(classified.industry_detail, classified.industry_code) as industry_detail,
     classified.total_assets,

@@ -7,4 +7,4 @@
 
 select *
 from ({{ pair_with_labels(ref('labels_of') ~ '(for_dataset, of_types)', 'at_lag') }})
-where dataset = for_dataset
+where dataset = {{ known_dataset('for_dataset') }}

@@ -33,6 +33,7 @@ select
     (sections.chosen ->> '$.labels.fraud_types') as chosen_types,
     (sections.chosen ->> '$.matching.controls')::integer as controls,
     (sections.chosen ->> '$.matching.asset_tolerance')::double as asset_tolerance,
-    sections.is_invented
+    sections.is_invented,
+    sections.chosen::varchar as settings
 from sections
 inner join presets on presets.preset = (sections.chosen ->> '$.labels.preset')

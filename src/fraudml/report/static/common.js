@@ -26,6 +26,7 @@ function sized(element, shares) {
 const meter = (share) => el("span.meter", sized(el("i"), { width: share }));
 
 function rankChange(places) {
+  if (places == null) return el("span.muted", t("new"));
   if (!places) return el("span.muted", "–");
   return places > 0 ? el("span.up", `▲ ${count(places)}`) : el("span.down", `▼ ${count(-places)}`);
 }

@@ -53,7 +53,9 @@ class Watchlist {
     const wanted = plain(search.value).replace(/\.(s[hsz]|bj|tw)$/, "");
     const { column, sign } = this.order;
     const compare = (a, b) => (a == null) - (b == null) || sign * ((a > b) - (a < b));
-    this.rows = this.ranking(type.value)
+    const ranking = this.ranking(type.value);
+    this.root.querySelector(".rescaled").hidden = ranking[0].has_own_model !== false;
+    this.rows = ranking
       .filter((firm) => !industry.value || firm.industry_name === industry.value)
       .filter((firm) => !fresh.checked || !firm.already_sanctioned)
       .filter((firm) => [firm.firm_id, firm.firm_name ?? ""].some((text) => plain(text).includes(wanted)))
