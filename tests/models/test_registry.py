@@ -16,7 +16,7 @@ TREE = {"name": "tree"}
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"name": "XGBoost"}, 'Did you mean "xgboost"'),
+        ({"name": "xgbost"}, 'Did you mean "xgboost"'),
         ({"name": "lightgbm"}, "Choose from: balanced_forest, bayes_probit"),
         ({"name": "logistic", "params": {"c": 1}}, 'Did you mean "C"'),
         ({"name": "xgboost", "params": {"max_dept": 3}}, 'Did you mean "max_depth"'),

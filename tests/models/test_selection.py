@@ -47,3 +47,11 @@ def test_a_selected_column_traces_back_to_its_input(selector):
     assert {3, 9} <= set(model.sources_)
     for prepared, source in zip(model.prepare(X).T, model.sources_, strict=True):
         assert np.corrcoef(prepared, X[:, source])[0, 1] == pytest.approx(1)
+
+
+def test_information_value_passes_over_another_form_of_the_same_ratio():
+    X, y = planted()
+    X[:, 4], X[:, 5] = np.exp(X[:, 3]), -X[:, 3]
+    X[:80, 3:6] = np.nan
+    kept = set(InformationValue(max_features=3).fit(X, y).sources_)
+    assert 9 in kept and len(kept & {3, 4, 5}) == 1

@@ -36,7 +36,7 @@ def rated():
 
 def test_a_planted_esg_signal_is_a_gain(rated):
     gain = rated[1].table("gain").filter(metric="auroc")
-    assert gain["validation"].to_list() == ["paper_split", "later_years"]
+    assert gain["validation"].to_list() == ["paper's split", "out of time"]
     assert (gain["low"] > 0).all()
     assert "x000" not in rated[1].table("screening")["feature"]
 

@@ -152,7 +152,10 @@ class ConvNetwork(FraudClassifier):
         return result
 
     def fraud_score(self, X: Matrix) -> Values:
-        margin = self.head_.decision_function(self.activations(X)).astype(np.float64)
+        return self.head_score(self.activations(X))
+
+    def head_score(self, activations: Matrix) -> Values:
+        margin = self.head_.decision_function(activations).astype(np.float64)
         return squash(margin) if self.head == "svm" else expit(margin)
 
 

@@ -1,14 +1,19 @@
 """Feature selectors, fitted on training rows like any other step."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
+from scipy.stats import rankdata
 
-from fraudml.arrays import Matrix, Values
+from fraudml.arrays import Matrix, Rows, Values
 from fraudml.models.base import Labels
 from fraudml.models.preprocessing import Preprocessor, Selector, column_quantiles
 
 VOTERS = ("logistic", "forest", "gbdt", "tree", "xgboost")
+_COPY = 0.995
+_RANKED_ROWS = 5000
 
 
 class FeatureVote(Selector):
@@ -33,7 +38,6 @@ class FeatureVote(Selector):
     def _importances(self, X: Matrix, y: Labels) -> Values:
         from sklearn.ensemble import GradientBoostingClassifier
         from sklearn.linear_model import LogisticRegression
-        from sklearn.tree import DecisionTreeClassifier
         from xgboost import XGBClassifier
 
         from fraudml.models.forest.classifier import ForestClassifier
@@ -43,7 +47,9 @@ class FeatureVote(Selector):
             ForestClassifier(n_estimators=100, random_state=seed),
             # The histogram booster has no Gini importances; sampling columns keeps this one quick.
             GradientBoostingClassifier(max_features="sqrt", random_state=seed),
-            DecisionTreeClassifier(max_depth=25, random_state=seed),
+            ForestClassifier(
+                1, max_depth=25, max_features=None, bootstrap=False, random_state=seed
+            ),
             XGBClassifier(importance_type="weight", max_bin=64, n_jobs=1, random_state=seed),
         ]
         weights = np.abs(LogisticRegression(max_iter=200).fit(X, y).coef_[0])
@@ -54,7 +60,7 @@ class InformationValue(Selector):
     """Keeps up to `max_features` columns whose information value, `values_`, reaches `threshold`.
 
     Each column is cut at quantiles into `n_bins`, with one more for its gaps. If none reaches the
-    threshold, the best stays.
+    threshold, the best stays. A column that orders the rows as a better one does is passed over.
     """
 
     def __init__(self, threshold: float = 0.02, max_features: int = 22, n_bins: int = 5) -> None:
@@ -66,8 +72,22 @@ class InformationValue(Selector):
         edges = column_quantiles(X, np.linspace(0, 1, self.n_bins + 1)[1:-1]).T
         labels = np.asarray(y, dtype=np.intp)
         self.values_ = np.array([_value(*pair, labels) for pair in zip(X.T, edges, strict=True)])
-        best = np.argsort(-self.values_, kind="stable")[: self.max_features]
-        self.sources_ = np.sort(best[self.values_[best] >= min(self.threshold, self.values_.max())])
+        order = np.argsort(-self.values_, kind="stable")
+        passed = order[self.values_[order] >= min(self.threshold, self.values_.max())]
+        self.sources_ = np.sort(list(islice(_without_copies(X, passed), self.max_features)))
+
+
+def _without_copies(X: Matrix, columns: Rows) -> Iterator[int]:
+    """The columns, less each whose rank correlation with an earlier one is all but perfect."""
+    sample = X[:: 1 + len(X) // _RANKED_ROWS]
+    kept = np.empty((0, len(sample)))
+    for column in columns:
+        ranks = rankdata(sample[:, column], nan_policy="omit")
+        ranks = np.nan_to_num(ranks - (np.isfinite(ranks).sum() + 1) / 2)
+        ranks /= np.linalg.norm(ranks) or 1
+        if not (np.abs(kept @ ranks) > _COPY).any():
+            kept = np.vstack([kept, ranks])
+            yield column
 
 
 def _value(column: Matrix, edges: Values, y: Labels) -> float:

@@ -66,7 +66,9 @@ def box_plots(frame: pl.DataFrame, value: str, by: str, facet: str | None = None
     base = alt.Chart(summary, width=250 if facet else 520, height=alt.Step(24)).encode(
         alt.Y(f"{by}:N", title=None, sort=_order(frame, by))
     )
-    drawn = boxes(base, title=value.replace("_", " "), scale=alt.Scale(zero=False))
+    drawn = boxes(
+        base, title=value.replace("_", " "), scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)
+    )
     if facet is None:
         return drawn
     panels = alt.Facet(f"{facet}:N", title=None, sort=_order(frame, facet))

@@ -160,6 +160,8 @@ def compare(
 
 
 def _in_words(spec: ModelSpec) -> str:
+    if not spec.params:
+        return "the defaults"
     return ", ".join(
         f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in spec.params.items()

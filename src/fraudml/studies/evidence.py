@@ -1,6 +1,7 @@
 """Metrics of a study's predictions, and the section that sets the two validations side by side."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import altair as alt
 import polars as pl
@@ -8,10 +9,12 @@ import polars as pl
 from fraudml.evaluation.intervals import metric_table
 from fraudml.report.paper import Chart, Figure, Section, Table
 from fraudml.samples import no_earlier_fraud
+from fraudml.screening.workers import side_by_side
 from fraudml.studies.lab import Lab
 from fraudml.studies.scored import PAPER_SPLIT, Scored
 
-_VALIDATIONS = {
+_MAX_WORKERS = 4
+VALIDATIONS = {
     PAPER_SPLIT: "paper's split",
     "later_years": "out of time",
     "grouped_folds": "held-out firms",
@@ -19,7 +22,8 @@ _VALIDATIONS = {
 _OUT_OF_TIME = (
     "Out of time, each year is scored by a model fitted on the day that its reports were due, on "
     "the frauds announced by then, with parameters, threshold and calibration chosen inside that "
-    "fit. The figure is the mean over the years. This is the one to expect in use."
+    "fit. The years are the latest mature ones, where there are such, and the figure is the mean "
+    "over them. This is the one to expect in use."
 )
 _GROUPED = (
     "There are too few labelled years to test on later ones, so the comparison is with folds that "
@@ -29,26 +33,27 @@ _GROUPED = (
 
 def measure(lab: Lab, scored: Sequence[Scored]) -> pl.DataFrame:
     """The rows of `results.metrics`, with the position in `scored` as `model`."""
+    immature_years = lab.immature_years
     slices = {"all": pl.lit(True), "no_earlier_fraud": no_earlier_fraud(lab.as_of)}
-    tables = []
-    for position, model in enumerate(scored):
-        young = pl.col("target_year").is_in(lab.immature_years)
-        immature = young.fill_null(model.predictions.select(young.any()).item())
-        for name, condition in slices.items():
-            rows = model.predictions.filter(condition)
-            if not rows.is_empty():
-                tables.append(
-                    _metrics(rows, by_year=model.validation == "later_years").with_columns(
-                        model=position,
-                        name=pl.lit(model.name),
-                        target=pl.lit(model.target),
-                        validation=pl.lit(model.validation),
-                        slice=pl.lit(name),
-                        is_immature=immature,
-                        is_headline=model.is_headline,
-                    )
-                )
-    return pl.concat(tables)
+
+    def measured(task: tuple[int, str]) -> pl.DataFrame:
+        position, slice_name = task
+        model, young = scored[position], pl.col("target_year").is_in(immature_years)
+        rows = model.predictions.filter(slices[slice_name])
+        if rows.is_empty():
+            return pl.DataFrame()
+        return _metrics(rows, by_year=model.validation == "later_years").with_columns(
+            model=position,
+            name=pl.lit(model.name),
+            target=pl.lit(model.target),
+            validation=pl.lit(model.validation),
+            slice=pl.lit(slice_name),
+            is_immature=young.fill_null(model.predictions.select(young.any()).item()),
+            is_headline=model.is_headline,
+        )
+
+    tasks = list(product(range(len(scored)), slices))
+    return pl.concat(side_by_side("Measuring", measured, tasks, _MAX_WORKERS), how="diagonal")
 
 
 def _metrics(rows: pl.DataFrame, by_year: bool) -> pl.DataFrame:
@@ -71,14 +76,14 @@ def headline(metrics: pl.DataFrame, slice_name: str = "all") -> pl.DataFrame:
         .sort(pl.col("model").min().over("name"), pl.col("validation") != PAPER_SPLIT)
         .select(
             pl.col("name").alias("model"),
-            pl.col("validation").replace(_VALIDATIONS),
+            pl.col("validation").replace(VALIDATIONS),
             pl.col("value").alias("auroc"),
             *("low", "high", "auprc", "n", "n_fraud", "is_immature"),
         )
     )
 
 
-def side_by_side(metrics: pl.DataFrame) -> Section:
+def both_validations(metrics: pl.DataFrame) -> Section:
     note = (
         "Intervals resample firms. Immature: a tested year has had under 80% of its frauds "
         "announced, so some firms that count as clean are not."
@@ -91,10 +96,10 @@ def side_by_side(metrics: pl.DataFrame) -> Section:
             "announced only after the tested reports came out.",
             _GROUPED if "grouped_folds" in metrics["validation"] else _OUT_OF_TIME,
             Figure("validations", "AUROC with its 95% interval", _intervals(everyone)),
-            Table("validations", "All firms", everyone, note),
+            Table("validations", "AUROC under both validations", everyone, note),
             Table(
                 "validations_first_frauds",
-                "Firms with no earlier fraud year",
+                "AUROC under both validations, for firms with no earlier fraud year",
                 headline(metrics, "no_earlier_fraud"),
                 note,
             ),
@@ -111,6 +116,8 @@ def _intervals(rows: pl.DataFrame) -> Chart:
     )
     scale = alt.Scale(zero=False)
     spans = base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", scale=scale), alt.X2("high"))
-    points = base.mark_circle(size=70, opacity=1).encode(alt.X("auroc:Q", title="AUROC"))
+    points = base.mark_circle(size=70, opacity=1).encode(
+        alt.X("auroc:Q", title="AUROC", axis=alt.Axis(tickCount=8))
+    )
     chance = alt.Chart(pl.DataFrame({"auroc": [0.5]})).mark_rule(color="#9aa3af", strokeDash=[4, 4])
     return spans + points + chance.encode(x="auroc:Q")

@@ -26,6 +26,7 @@ from fraudml.warehouse.database import Database
 from fraudml.warehouse.marts import load_dataset, load_datasets, load_samples
 from fraudml.warehouse.publishing import transaction
 from fraudml.warehouse.reading import published
+from fraudml.warehouse.refresh import stale_settings
 from fraudml.warehouse.runs import Run
 
 # A retrain may hold the warehouse for minutes, and a study has waited longer for its result.
@@ -61,6 +62,8 @@ def prepare(home: Home, request: Request) -> Job:
         flag = {"firms": "firm"}.get(option, option).replace("_", "-")
         raise FraudmlError(f"The {study.name} study does not take --{flag}. Leave it out.")
     with progress.step("Reading the samples"), published(home) as db:
+        if stale := stale_settings(db, home):
+            raise FraudmlError(stale)
         info = load_dataset(db, request.dataset or _default_dataset(db, study))
         _require_types(db, info.dataset, request.fraud_types)
 
@@ -91,8 +94,7 @@ def compute(job: Job, executor: Executor) -> WriteUp:
     findings = job.study.run(lab, *job.inputs)
     lags = ", ".join(map(str, sorted({model.lag for model in findings.scored})))
     facts = {"Label": job.label, "Lag in years": lags, "Run": job.run.run_id}
-    with progress.step("Measuring"):
-        return write_up(job.study, lab, findings, facts, job.notices)
+    return write_up(job.study, lab, findings, facts, job.notices)
 
 
 def publish(job: Job, done: WriteUp) -> None:
@@ -126,7 +128,7 @@ def _default_dataset(db: Database, study: Study) -> str:
 def _require_types(db: Database, dataset: str, asked: tuple[str, ...]) -> None:
     query = "select distinct fraud_type from marts.violations where dataset = ? order by all"
     known = db.query(query, [dataset]).to_series().drop_nulls().to_list()
-    if unknown := [code for code in asked if code not in known]:
+    if unknown := [code for code in asked if code.upper() not in map(str.upper, known)]:
         raise FraudmlError(
             f"--fraud-type {unknown[0]}: {dataset} has no violation of that type. "
             f"It has: {', '.join(known) or 'only a flag, so leave the option out'}."

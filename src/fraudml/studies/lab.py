@@ -11,7 +11,7 @@ import numpy as np
 from fraudml import progress
 from fraudml.arrays import Mask, Rows
 from fraudml.errors import FraudmlError
-from fraudml.evaluation.maturity import MATURE, Maturity
+from fraudml.evaluation.maturity import Maturity
 from fraudml.samples import Samples
 from fraudml.studies.cache import FitCache, samples_digest
 from fraudml.studies.executors import Attempt, Call, Executor, Failure, Inline
@@ -47,10 +47,8 @@ class Lab:
 
     @cached_property
     def immature_years(self) -> list[int]:
-        """The target years in which too few of the frauds can be expected to be known yet."""
-        years = self.samples.keys["target_year"].gather(self.rows).unique().sort()
-        announced = Maturity.estimate(self.samples, self.as_of).of_years(years)
-        return years.filter(announced < MATURE).to_list()
+        years = self.samples.keys["target_year"].gather(self.rows)
+        return Maturity.estimate(self.samples, self.as_of).immature(years)
 
     @cached_property
     def _digest(self) -> str:

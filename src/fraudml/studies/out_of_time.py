@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from fraudml.evaluation.splits import later_years
+from fraudml.evaluation.splits import Split, later_years
 from fraudml.studies.comparison import Comparison, compare
 from fraudml.studies.holdouts import Holdout, firm_folds
 from fraudml.studies.lab import Lab
@@ -12,7 +12,7 @@ from fraudml.studies.search import Candidate, Search
 
 def honest_holdouts(lab: Lab, years: int) -> tuple[str, dict[str, Holdout]]:
     """The validation's name and its holdouts by title: later years, else folds of whole firms."""
-    if splits := later_years(lab.samples, lab.as_of, years):
+    if splits := _most_telling(lab, years):
         return "later_years", {
             f"Out of time, {split.feature_year + lab.samples.lag}": Holdout(
                 split.train, split.train_labels, split.test, split.test_labels, split.as_of
@@ -25,6 +25,17 @@ def honest_holdouts(lab: Lab, years: int) -> tuple[str, dict[str, Holdout]]:
         f"Held-out firms, fold {number}": Holdout.of(lab, rows[train], rows[test])
         for number, (train, test) in enumerate(folds, start=1)
     }
+
+
+def _most_telling(lab: Lab, years: int) -> list[Split]:
+    """The latest mature years, and after them the oldest of the others.
+
+    The newest years hold a handful of known frauds, and many unknown ones among the clean firms.
+    """
+    splits = later_years(lab.samples, lab.as_of)
+    lag = lab.samples.lag
+    n_mature = sum(split.feature_year + lag not in lab.immature_years for split in splits)
+    return splits[max(n_mature - years, 0) :][:years]
 
 
 def across_time(

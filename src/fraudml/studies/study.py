@@ -23,6 +23,13 @@ class Departure:
     reason: str
 
 
+def on_fewer_rows(effort: str, used: int, available: int) -> list[Departure]:
+    """The departure of an effort that cannot afford every training row, if it is one."""
+    drawn = f"Trains on {used:,} of them, drawn at the same fraud rate."
+    departure = Departure("Trains on every training row.", drawn, f"The effort is {effort}.")
+    return [departure] if used < available else []
+
+
 @dataclass(frozen=True)
 class Winner:
     """What a study offers to the live retrain. Without a window, the retrain keeps its own."""

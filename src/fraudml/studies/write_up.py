@@ -7,7 +7,7 @@ import polars as pl
 
 from fraudml.notices import NOT_AN_ACCUSATION
 from fraudml.report.paper import Paper, Section, Table
-from fraudml.studies.evidence import measure, side_by_side
+from fraudml.studies.evidence import both_validations, measure
 from fraudml.studies.lab import Lab
 from fraudml.studies.study import Findings, Study
 
@@ -46,6 +46,7 @@ def write_up(
     if young := lab.immature_years:
         notices = [*notices, _IMMATURE.format(years=", ".join(map(str, young)))]
     paper = Paper(
+        name=study.name,
         title=study.title,
         citation=study.citation,
         facts={
@@ -57,6 +58,10 @@ def write_up(
         },
         notices=[*notices, f"{NOT_AN_ACCUSATION['en']} {_OTHER_DATA}"],
         summary=findings.summary,
-        sections=[side_by_side(metrics), *findings.sections, Section("Departures", [departures])],
+        sections=[
+            both_validations(metrics),
+            *findings.sections,
+            Section("Departures", [departures]),
+        ],
     )
     return WriteUp(findings, metrics, paper)

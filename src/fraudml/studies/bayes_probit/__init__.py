@@ -113,7 +113,7 @@ def run(lab: Lab, matching: Matching) -> Findings:
         summary=[
             variables.sentence,
             f"{matching.pairs['pair_id'].n_unique():,} fraud firms were matched and "
-            f"{len(matching.unmatched):,} were not.",
+            f"{len(matching.unmatched):,} were not. {_sets_used(runs)}",
             *skipped,
             *_accuracies(comparison.frame),
             *_unconverged(runs),
@@ -159,6 +159,11 @@ def _sample(lab: Lab, matching: Matching, variables: NamedVariables) -> Section:
             Table("unmatched", "Fraud firms without a match", matching.unmatched, shown=False),
         ],
     )
+
+
+def _sets_used(runs: list[folds.CrossValidation]) -> str:
+    counts = ", ".join(f"{run.labels.sum():,} at T-{run.lag}" for run in runs if run.order == 1)
+    return f"The sets with reports to fit on are {counts}."
 
 
 def _accuracies(comparison: pl.DataFrame) -> list[str]:

@@ -8,7 +8,6 @@ from fraudml.studies.cnn_svm.leak import diagnose_leak, leak_section, leak_sente
 from fraudml.studies.cnn_svm.models import (
     CNN_SVM,
     PLAIN,
-    ThreeWay,
     compare_on,
     network_spec,
     split_firms,
@@ -20,7 +19,7 @@ from fraudml.studies.comparison import Comparison
 from fraudml.studies.holdouts import Holdout, require_frauds
 from fraudml.studies.lab import Lab
 from fraudml.studies.out_of_time import across_time
-from fraudml.studies.study import Departure, Findings, Study, Winner
+from fraudml.studies.study import Departure, Findings, Study, Winner, on_fewer_rows
 from fraudml.studies.verdicts import against_always_clean, at_one_half
 
 DEPARTURES = (
@@ -70,6 +69,8 @@ def run(lab: Lab) -> Findings:
 
     means = dict(runs.group_by("model", maintain_order=True).agg(pl.mean("auroc")).iter_rows())
     best = max(means, key=means.__getitem__)
+    first = splits[0]
+    available = len(lab.rows) - len(first.validation) - len(first.holdout.test)
     return Findings(
         summary=[_verdict(runs, means), leak_sentence(leak), against_always_clean(compared[0])],
         sections=[
@@ -78,7 +79,7 @@ def run(lab: Lab) -> Findings:
             leak_section(leak),
             features_section(lab, splits[0].holdout),
         ],
-        departures=[*DEPARTURES, *_row_limit(lab, splits[0])],
+        departures=[*DEPARTURES, *on_fewer_rows(lab.effort, len(first.holdout.train), available)],
         scored=[*compared[0].scored(lab), *later],
         winner=Winner(compared[0].tuned[best].spec),
     )
@@ -97,14 +98,6 @@ def _verdict(runs: pl.DataFrame, means: dict[str, float]) -> str:
         f"{means[CNN_SVM]:.3f}, and the best plain model, {rival}, {means[rival]:.3f}: a gap "
         f"of {gap['mean']:+.3f} (95% interval {gap['low']:+.3f} to {gap['high']:+.3f})."
     )
-
-
-def _row_limit(lab: Lab, split: ThreeWay) -> list[Departure]:
-    used = len(split.holdout.train)
-    if used + len(split.validation) + len(split.holdout.test) == len(lab.rows):
-        return []
-    drawn = f"Trains on {used:,} of them, drawn at the same fraud rate."
-    return [Departure("Trains on every training row.", drawn, f"The effort is {lab.effort}.")]
 
 
 STUDY = Study(

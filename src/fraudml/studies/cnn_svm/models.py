@@ -17,7 +17,7 @@ from fraudml.models.registry import make_estimator
 from fraudml.samples import Samples
 from fraudml.settings import ModelSpec
 from fraudml.studies.comparison import Comparison, Trial
-from fraudml.studies.fits import Fit, Scores, fraud_scores, run_fit
+from fraudml.studies.fits import Fit, Scores, run_fit
 from fraudml.studies.holdouts import Holdout, capped, firm_folds
 from fraudml.studies.lab import Lab, succeeded
 from fraudml.studies.search import Tuned
@@ -94,7 +94,9 @@ def split_after_oversampling(lab: Lab, rows: Rows, labels: Mask, seed: int) -> T
 def _three_way(lab: Lab, holdout: Holdout, parts: Sequence[Rows], seed: int) -> ThreeWay:
     rows, labels = holdout.train, holdout.train_labels
     train, validation = parts
-    train = train[capped(labels[train], lab.pick(5000, 12_000, None), seed)]
+    most = lab.pick(5000, 12_000, None)
+    train = train[capped(labels[train], most, seed)]
+    validation = validation[capped(labels[validation], most and most // 3, seed)]
     smaller = replace(holdout, train=rows[train], train_labels=labels[train])
     return ThreeWay(smaller, rows[validation], labels[validation], seed)
 
@@ -128,17 +130,18 @@ def train_network(samples: Samples, job: NetworkJob) -> Network:
     started = time.perf_counter()
     model.fit(X, y, validation=(samples.X[split.validation], split.validation_labels))
     trained = time.perf_counter()
-    by_svm = fraud_scores(model, scored)
+    network = model.estimator_
+    activations = network.activations(model.prepare(scored))
+    by_svm = network.head_score(activations)
     svm_scored = time.perf_counter()
-    network = model.estimator_.set_params(head="logistic")
+    network.set_params(head="logistic")
     network.fit_head(*resample(model.prepare(X), y, "oversample", fit.seed))
     refitted = time.perf_counter()
-    by_logistic = fraud_scores(model, scored)
     return Network(
-        np.stack([by_svm, by_logistic]),
-        # The logistic head's time includes the SVM head's, a small part of the network's.
+        np.stack([by_svm, network.head_score(activations)]),
+        # The logistic head's times include the SVM head's, a small part of the network's.
         np.array([trained - started, trained - started + refitted - svm_scored]),
-        np.array([svm_scored - trained, time.perf_counter() - refitted]),
+        np.array([0, time.perf_counter() - refitted]) + svm_scored - trained,
         np.array(network.history_["loss"]),
         np.array(network.history_["val_loss"]),
     )

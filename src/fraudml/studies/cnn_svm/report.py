@@ -41,7 +41,11 @@ def split_section(split: ThreeWay, network: Network, comparison: Comparison) -> 
     return Section(
         "The first split",
         [
-            Table("split", "The rows", pl.DataFrame(sizes, ["part", "n", "n_fraud"], orient="row")),
+            Table(
+                "split",
+                "The parts of the first split",
+                pl.DataFrame(sizes, ["part", "n", "n_fraud"], orient="row"),
+            ),
             Figure(
                 "losses",
                 "The network's loss by epoch",
@@ -108,7 +112,13 @@ def repeats_section(runs: pl.DataFrame, seed: int) -> Section:
                 "The p-values are two-sided, and not adjusted for the number of comparisons.",
                 _HEADINGS | {"mean": "Mean difference", "statistic": "t"},
             ),
-            Table("descriptives", "Descriptive statistics", described.drop(checks), "", _HEADINGS),
+            Table(
+                "descriptives",
+                "The metrics' distributions over the splits",
+                described.drop(checks),
+                "",
+                _HEADINGS,
+            ),
             Table(
                 "intervals",
                 "Bootstrap intervals of the means, and tests of normality",

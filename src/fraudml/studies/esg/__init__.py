@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from fraudml.arrays import Rows
+from fraudml.arrays import Rows, gather
 from fraudml.errors import FraudmlError
 from fraudml.models.selection import InformationValue
 from fraudml.report.paper import Section, Table
@@ -13,7 +13,7 @@ from fraudml.studies.holdouts import Holdout, random_holdout
 from fraudml.studies.lab import Lab
 from fraudml.studies.named_variables import NamedVariables
 from fraudml.studies.out_of_time import out_of_time
-from fraudml.studies.study import Findings, Study, Winner
+from fraudml.studies.study import Findings, Study, Winner, on_fewer_rows
 
 
 def run(lab: Lab, ratings: peers.Ratings) -> Findings:
@@ -25,12 +25,13 @@ def run(lab: Lab, ratings: peers.Ratings) -> Findings:
         )
     firms = peers.asked_firms(lab, ratings)
     named = NamedVariables.find(lab, method.INDICATORS)
-    candidates = method.screened_candidates(indicators)
+    candidates = method.screened_candidates(lab, indicators)
     if named.present:
-        candidates.append(method.xgboost_on("XGBoost, the paper's indicators", named.columns))
+        candidates.append(method.xgboost_on(lab, "XGBoost, the paper's indicators", named.columns))
     search = method.search(lab)
 
     holdout = random_holdout(lab, method.TEST_SHARE, lab.seed)
+    trained = holdout.capped(method.most_rows(lab), lab.seed)
     models = compare(lab, "Five models", candidates, holdout, search)
     later = out_of_time(lab, candidates, search, method.years_tested(lab))
     best = max(
@@ -51,14 +52,17 @@ def run(lab: Lab, ratings: peers.Ratings) -> Findings:
         sections=[
             Section(
                 "Sample and indicators",
-                [_frauds_by_year(lab), named.table(lab), _screening(lab, holdout, indicators)],
+                [_frauds_by_year(lab), named.table(lab), _screening(lab, trained, indicators)],
             ),
             Section("Five models", [_performance(models), models.search_table()]),
             trade_offs.section,
             from_esg.section,
             peers.section(ratings, firms, later or models.scored(lab)),
         ],
-        departures=method.DEPARTURES,
+        departures=[
+            *method.DEPARTURES,
+            *on_fewer_rows(lab.effort, len(trained.train), len(holdout.train)),
+        ],
         scored=[*models.scored(lab), *later, *from_esg.scored],
         winner=Winner(models.tuned[best].spec),
     )
@@ -73,7 +77,7 @@ def _frauds_by_year(lab: Lab) -> Table:
 
 
 def _screening(lab: Lab, holdout: Holdout, indicators: Rows) -> Table:
-    X = lab.samples.X[np.ix_(holdout.train, indicators)]
+    X = gather(lab.samples.X, holdout.train, indicators)
     screen = InformationValue().fit(X, holdout.train_labels.astype(int))
     frame = lab.samples.catalog[indicators].select(
         "feature", label=f"label_{lab.language}", information_value=screen.values_

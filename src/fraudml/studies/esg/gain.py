@@ -11,6 +11,7 @@ from fraudml.evaluation.intervals import paired_difference
 from fraudml.report.paper import Section, Table
 from fraudml.studies.comparison import compare
 from fraudml.studies.esg import method
+from fraudml.studies.evidence import VALIDATIONS
 from fraudml.studies.holdouts import random_holdout
 from fraudml.studies.lab import Lab
 from fraudml.studies.out_of_time import out_of_time
@@ -42,8 +43,8 @@ def measure(lab: Lab, indicators: Rows) -> Gain:
         )
     rated = lab.on(lab.samples.take(np.flatnonzero(is_rated)))
     pair = [
-        method.xgboost_on(_WITHOUT, indicators),
-        method.xgboost_on(_WITH, np.concatenate([indicators, esg])),
+        method.xgboost_on(lab, _WITHOUT, indicators),
+        method.xgboost_on(lab, _WITH, np.concatenate([indicators, esg])),
     ]
     search = method.search(lab)
     try:
@@ -59,7 +60,7 @@ def measure(lab: Lab, indicators: Rows) -> Gain:
         for metric in ("auroc", "auprc")
     )
     last = frame.filter(metric="auroc").row(-1, named=True)
-    where = "out of time" if last["validation"] == "later_years" else "on held-out firms"
+    where = "out of time" if later[0].validation == "later_years" else "on held-out firms"
     return Gain(
         f"ESG changes AUROC by {last['gain']:+.3f} {where} (95% interval {last['low']:+.3f} to "
         f"{last['high']:+.3f}, {last['n_fraud']} frauds).",
@@ -74,7 +75,7 @@ def _difference(without: Scored, with_esg: Scored, metric: str) -> dict[str, obj
         rows = rows.with_columns(target_year=0)
     estimate = paired_difference(rows, "with_esg", "score", metric)
     return {
-        "validation": without.validation,
+        "validation": VALIDATIONS[without.validation],
         "metric": metric,
         "gain": estimate.value,
         "low": estimate.low,

@@ -66,20 +66,26 @@ DEPARTURES = (
 )
 
 
-def screened_candidates(columns: Rows) -> list[Candidate]:
+def screened_candidates(lab: Lab, columns: Rows) -> list[Candidate]:
     return [
         Candidate(
             title,
             ModelSpec(name=name, recipe="minmax", selector="information_value"),
             grid,
             columns,
+            most_rows(lab),
         )
         for title, (name, grid) in _MODELS.items()
     ]
 
 
-def xgboost_on(title: str, columns: Rows) -> Candidate:
-    return Candidate(title, ModelSpec(name="xgboost", recipe="minmax"), _XGBOOST_GRID, columns)
+def xgboost_on(lab: Lab, title: str, columns: Rows) -> Candidate:
+    spec = ModelSpec(name="xgboost", recipe="minmax")
+    return Candidate(title, spec, _XGBOOST_GRID, columns, most_rows(lab))
+
+
+def most_rows(lab: Lab) -> int | None:
+    return lab.pick(8000, 40_000, None)
 
 
 def search(lab: Lab) -> Search:

@@ -125,7 +125,7 @@ def windows(
     def since(year: int) -> str:
         return f"{year}–{last}" if year < last else str(last)
 
-    unsearched = "too few years or frauds to compare windows"
+    unsearched = "too few years, or frauds in the out-sample, to compare windows"
     chosen = pl.DataFrame(
         [
             (s.name, since(w.best), since(w.adopted), "searched")

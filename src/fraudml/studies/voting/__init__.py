@@ -6,7 +6,7 @@ from fraudml.studies.holdouts import random_holdout
 from fraudml.studies.lab import Lab
 from fraudml.studies.out_of_time import across_time
 from fraudml.studies.search import Search
-from fraudml.studies.study import Departure, Findings, Study, Winner
+from fraudml.studies.study import Departure, Findings, Study, Winner, on_fewer_rows
 from fraudml.studies.verdicts import against_always_clean
 from fraudml.studies.voting.models import hold_contest
 from fraudml.studies.voting.report import pairs_section, results_section, smote_section
@@ -64,11 +64,17 @@ def run(lab: Lab) -> Findings:
         Search(folds=5, points=8, max_rows=5000),
         Search(folds=5),
     )
-    holdout = random_holdout(lab, _TEST_SHARE, lab.seed)
+    whole, most_rows = random_holdout(lab, _TEST_SHARE, lab.seed), lab.pick(5000, 20_000, None)
+    holdout = whole.capped(most_rows, lab.seed)
     contest = hold_contest(lab, "Paper's split", holdout, search)
     if not contest.pairs.trials:
         raise FraudmlError(f"No vote could be formed. These fits failed: {contest.singles.failed}")
-    later = across_time(lab, lambda title, rows: hold_contest(lab, title, rows, search).everyone)
+    later = across_time(
+        lab,
+        lambda title, rows: (
+            hold_contest(lab, title, rows.capped(most_rows, lab.seed), search).everyone
+        ),
+    )
     best = max(contest.pairs.trials, key=lambda pair: pair.cv_auroc)
     return Findings(
         summary=[
@@ -84,7 +90,7 @@ def run(lab: Lab) -> Findings:
             results_section(holdout, contest),
             pairs_section(lab, holdout, contest),
         ],
-        departures=DEPARTURES,
+        departures=[*DEPARTURES, *on_fewer_rows(lab.effort, len(holdout.train), len(whole.train))],
         scored=[*contest.everyone.scored(lab), *later],
         winner=Winner(best.spec),
     )

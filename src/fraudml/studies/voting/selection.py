@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.stats import pointbiserialr
 
-from fraudml.arrays import Mask, Matrix, Rows, Values
+from fraudml.arrays import Mask, Matrix, Rows, Values, gather
 from fraudml.models.preprocessing import Preprocessor
 from fraudml.models.selection import VOTERS, FeatureVote
 from fraudml.report.paper import Section, Table
@@ -70,7 +70,7 @@ def selection_section(lab: Lab, holdout: Holdout, selection: Selection) -> Secti
             kept=np.isin(selection.standing, selection.kept),
         )
     )
-    X = Preprocessor(RECIPE).fit_transform(lab.samples.X[np.ix_(holdout.train, selection.kept)])
+    X = Preprocessor(RECIPE).fit_transform(gather(lab.samples.X, holdout.train, selection.kept))
     r, p_value = np.transpose([pointbiserialr(holdout.train_labels, column) for column in X.T])
     inflation = variance_inflation(X)
     kept = (
