@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
@@ -30,7 +31,7 @@ _ESCAPES = str.maketrans(
 )
 _MOST_CELLS = 100_000
 # In ems of \footnotesize, for the narrowest of the standard classes.
-_LINE, _GAP, _WIDEST_TEXT, _WIDEST_KEYS = 38.5, 0.7, 11.5, 19.0
+_LINE, _GAP, _WIDEST_TEXT, _WIDEST_KEYS = 38.5, 0.7, 11.5, 22.0
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,14 @@ class Column:
     cells: Sequence[str]
     is_numeric: bool
 
+    @cached_property
+    def full_width(self) -> float:
+        """With each cell on one line. Headings wrap between words."""
+        return _GAP + max(1, *map(_ems, [*re.split("[ _]", self.heading), *self.cells]))
+
     @property
     def width(self) -> float:
-        """Headings and long texts wrap between words."""
-        words = (word for text in (self.heading, *self.cells) for word in re.split("[ _]", text))
-        lines = (_ems(cell) for cell in self.cells)
-        return _GAP + min(max(*map(_ems, words), *lines, 1), _WIDEST_TEXT)
+        return min(self.full_width, _GAP + _WIDEST_TEXT)
 
 
 def write_latex(frame: pl.DataFrame, path: Path, title: str) -> None:
@@ -72,7 +75,7 @@ def latex(
             caption = rf"\caption[]{{{_escaped(title)} (continued)}} \\"
         head = [r"\toprule", _row([column.heading for column in panel]), r"\midrule"]
         rows = enumerate(zip(*(column.cells for column in panel), strict=True))
-        lines += [rf"\begin{{longtable}}{{{''.join(map(_alignment, panel))}}}", caption]
+        lines += [rf"\begin{{longtable}}{{{''.join(_alignments(panel))}}}", caption]
         lines += [*head, r"\endfirsthead", *head, r"\endhead"]
         lines += [_row(cells, bool(bold) and bold[at]) for at, cells in rows]
         lines += [r"\bottomrule", r"\end{longtable}"]
@@ -92,9 +95,14 @@ def _panels(columns: Sequence[Column]) -> Iterator[list[Column]]:
     yield panel
 
 
-def _alignment(column: Column) -> str:
-    side = "left" if column.is_numeric else "right"
-    return rf">{{\ragged{side}\arraybackslash}}p{{{column.width - _GAP:.1f}em}}"
+def _alignments(panel: Sequence[Column]) -> Iterator[str]:
+    """Columns that would wrap share what is left of the line."""
+    wrapping = sum(column.full_width > column.width for column in panel)
+    share = max(_LINE - sum(column.width for column in panel), 0) / max(wrapping, 1)
+    for column in panel:
+        side = "left" if column.is_numeric else "right"
+        width = min(column.full_width, column.width + share) - _GAP
+        yield rf">{{\ragged{side}\arraybackslash}}p{{{width:.2f}em}}"
 
 
 def _row(cells: Sequence[str], is_bold: bool = False) -> str:
@@ -103,7 +111,7 @@ def _row(cells: Sequence[str], is_bold: bool = False) -> str:
 
 
 def _escaped(text: str) -> str:
-    return text.translate(_ESCAPES)
+    return text.translate(_ESCAPES).replace("--", "-{}-")
 
 
 def _ems(text: str) -> float:
