@@ -29,7 +29,7 @@ with published(Home.locate()) as db:
 X, y = samples.X, samples.keys["is_fraud"].fill_null(False).to_numpy()
 """
 FOREST = SAMPLES + "from fraudml.models import ForestClassifier\nm = ForestClassifier().fit(X, y)\n"
-SHAP = FOREST + "from fraudml.explain import shap_values\nshap_values(m, X[-{firms} :])"
+SHAP = FOREST + "from fraudml.explain import shap_values\nshap_values(m, X[-1000:])"
 PROBIT = SAMPLES + (
     "import numpy\nfrom fraudml.models import BayesianProbit\n"
     "BayesianProbit(2000, 1, 200).fit(numpy.nan_to_num(X[:, :13]), y)"
@@ -79,6 +79,7 @@ CASES = [
         "api.sql('from marts.samples_csmar', 'panel.dta')",
     ),
     Case("report", "report", "api.report()"),
+    Case("workbook", "report --out list.xlsx", "api.report('list.xlsx')"),
     *(
         Case(name, f"study {name} --effort quick", f"api.study('{name}', effort='quick')")
         for name in STUDIES
@@ -107,16 +108,16 @@ def chosen_cases(names: list[str]) -> list[Case]:
     return [case for case in CASES if case.name in wanted]
 
 
-def time_cases(cases: list[Case], interface: str, size: dict) -> Iterator[tuple[str, Usage]]:
+def time_cases(cases: list[Case], interface: str, size: dict) -> Iterator[tuple[str, str, Usage]]:
     """Run in the current folder, which starts empty and has the extracts beside it."""
     values = dict(size)
     for case in cases:
-        if interface == "python":
-            code = "from fraudml import api, progress\n" + case.python.format(**values)
-            yield case.name, measure([sys.executable, "-c", code], case.until)
-        elif case.cli:
+        if interface == "cli" and case.cli:
             arguments = shlex.split(case.cli.format(**values))
-            yield case.name, measure([*FRAUDML, *arguments], case.until)
+            yield case.name, "cli", measure([*FRAUDML, *arguments], case.until)
+        else:
+            code = "from fraudml import api, progress\n" + case.python.format(**values)
+            yield case.name, "python", measure([sys.executable, "-c", code], case.until)
         if case.name == "run":
             values |= api.sql(
                 "select firm_id as firm, model_id as model from results.watchlist "
@@ -143,15 +144,18 @@ def main() -> None:
             write = f"write_market({str(Path(scratch, 'extracts'))!r}, **{size})"
             measure([sys.executable, "-c", f"from fraudml.demo import write_market; {write}"])
             for interface in options.interfaces:
+                # The estimators have no command, and are timed once.
+                is_first = interface == options.interfaces[0]
+                cases = [case for case in chosen_cases(options.commands) if case.cli or is_first]
                 Path(scratch, interface).mkdir()
                 with chdir(Path(scratch, interface)):
-                    for case, usage in time_cases(chosen_cases(options.commands), interface, size):
-                        print(name, interface, case, usage, file=sys.stderr)
+                    for case, through, usage in time_cases(cases, interface, size):
+                        print(name, through, case, usage, file=sys.stderr)
                         if name == "papers":
-                            at_papers[interface, case] = usage.seconds
-                        base = at_papers.get((interface, case))
+                            at_papers[through, case] = usage.seconds
+                        base = at_papers.get((through, case))
                         growth = f"{usage.seconds / base:.1f}x" if base else ""
-                        rows.append([case, interface, usage.seconds, usage.megabytes, growth])
+                        rows.append([case, through, usage.seconds, usage.megabytes, growth])
         columns = ["command", "interface", "seconds", "peak MB", "time against the papers' size"]
         print_table(f"{name}: {size['firms']:,} firms, {size['years']} years", columns, rows)
 
