@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 def write_report(db: "Database", path: Path, language: "Language") -> Path:
     """Write the current watchlists as one page that opens offline, or as a workbook."""
     from fraudml.exports import write_text, write_workbook
-    from fraudml.report.analyst import render
     from fraudml.report.chapter import load_chapters
     from fraudml.report.wording import Words
     from fraudml.report.workbook import sheets
@@ -22,6 +21,8 @@ def write_report(db: "Database", path: Path, language: "Language") -> Path:
     if suffix == ".xlsx":
         write_workbook(sheets(load_chapters(db, words), words), path)
     elif suffix in (".html", ".htm"):
+        from fraudml.report.analyst import render  # its charts take seconds to import
+
         write_text(render(load_chapters(db, words), words), path)
     else:
         raise FraudmlError(f"Cannot write {path}: end its name in .html or .xlsx.")

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from fraudml.notices import INVENTED_DATA, NOT_AN_ACCUSATION
 from fraudml.report.chapter import Chapter
+from fraudml.report.charts import backtest_figures
 from fraudml.report.firm import FirmView
 from fraudml.report.pages import environment
 from fraudml.report.theme import asset, stylesheet
@@ -31,7 +32,11 @@ def render(chapters: list[Chapter], words: Words) -> str:
         "in_100": _in_100,
         "decimal": lambda value: _formatted(value, ".2f"),
     }
-    pages.globals |= {"t": words, "caution": NOT_AN_ACCUSATION[language]}
+    pages.globals |= {
+        "t": words,
+        "caution": NOT_AN_ACCUSATION[language],
+        "backtest_figures": backtest_figures,
+    }
     return pages.get_template("analyst.html").render(
         chapters=sorted(chapters, key=lambda chapter: chapter.listing is None),
         invented=INVENTED_DATA[language],

@@ -7,7 +7,6 @@ import polars as pl
 
 from fraudml.errors import FraudmlError
 from fraudml.evaluation.metrics import top_count
-from fraudml.report.charts import Figure, backtest_figures
 from fraudml.report.evidence import Evidence, load_evidence
 from fraudml.report.firm import FirmView, load_firms
 from fraudml.report.wording import Words
@@ -25,7 +24,6 @@ class Listing:
     """Why the gate refused the model that the watchlist's run fitted, if it did."""
     firms: FirmView
     evidence: Evidence | None
-    figures: list[Figure]
     changes: dict[str, Any] | None
     """Its row of `results.changes`."""
     movers: pl.DataFrame
@@ -109,7 +107,6 @@ def _listing(db: Database, dataset: str, words: Words) -> Listing | None:
         refusal=next(iter(refusals["reason"]), None),
         firms=load_firms(db, dataset, words),
         evidence=evidence,
-        figures=backtest_figures(evidence, words) if evidence else [],
         changes=next(of_run("results.changes", "all").iter_rows(named=True), None),
         movers=of_run("results.movers", "rank, firm_id"),
         drift=drift.drop_nulls("psi").with_columns(
