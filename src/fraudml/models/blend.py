@@ -39,7 +39,7 @@ def sample_clean(y: Mask, seed: int | None) -> Rows:
 
 
 def draws_per_tree(y: Mask) -> int:
-    """From each class. Past the limit, trees that see different rows do as well as larger ones."""
+    """From each class. The limit keeps the cost of a tree, and of its SHAP values, bounded."""
     return min(int(y.sum()), int((~y).sum()), _MOST_DRAWS)
 
 
