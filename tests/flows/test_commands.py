@@ -107,3 +107,11 @@ def test_settings_are_checked_before_any_work(cli, home, settings, suggested):
     home.settings_file.write_text(settings + "\nextracts.settle_seconds = 0")
     error, said = cli("run")
     assert suggested in error and said == ""
+
+
+def test_marts_that_lag_behind_the_settings_are_pointed_out(cli, home):
+    query = "select count(*) from marts.samples_panel"
+    assert "has changed" not in cli("sql", query)[1]
+    with home.settings_file.open("a") as file:
+        file.write("[panel]\nlag = 2\n")
+    assert "has changed since the marts were built" in cli("sql", query)[1]

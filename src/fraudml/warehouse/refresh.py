@@ -31,7 +31,7 @@ def stale_settings(db: Database, home: Home) -> str | None:
     """A sentence, if the marts were built under other settings than those in the file now."""
     if not db.has_table("intermediate.int_rules"):
         return None
-    built_with = db.value("select to_json(r) ->> 'settings' from intermediate.int_rules as r")
+    built_with = db.value("select to_json(r) ->> 'mart_settings' from intermediate.int_rules as r")
     if built_with in (None, mart_settings(home.settings())):
         return None
     return f"{home.settings_file} has changed since the marts were built. Run `fraudml build`."

@@ -34,6 +34,6 @@ select
     (sections.chosen ->> '$.matching.controls')::integer as controls,
     (sections.chosen ->> '$.matching.asset_tolerance')::double as asset_tolerance,
     sections.is_invented,
-    sections.chosen::varchar as settings
+    sections.chosen::varchar as mart_settings
 from sections
 inner join presets on presets.preset = (sections.chosen ->> '$.labels.preset')

@@ -12,7 +12,7 @@ models:
       - {name: controls, description: Controls matched with each fraud firm.}
       - {name: asset_tolerance, description: "The largest gap in assets, as a share of the fraud firm's."}
       - {name: is_invented, description: Whether the data is invented.}
-      - {name: settings, description: "All the settings that shape the marts, as JSON."}
+      - {name: mart_settings, description: "All the settings that shape the marts, as JSON."}
 
   - name: int_dated_reports
     description: One row per annual report, kept or not, with the day on which it became known.
