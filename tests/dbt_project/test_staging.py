@@ -290,6 +290,20 @@ def test_settings_keep_firms_and_average_every_ratio(folder, other_home):
     assert rows(other_home, sql) == [("009001",), ("209001",)]
 
 
+def test_statements_alone_keep_their_latest_name_and_are_not_taken_for_clean(other_home, tmp_path):
+    names = {2010: "", 2011: "青河实业", 2012: "ST青河", 2013: ""}
+    lines = [("009001", name, f"{year}-12-31", "A", 100) for year, name in names.items()]
+    write_csv(tmp_path / "FS_Combas.csv", "Stkcd ShortName Accper Typrep A001000000", lines)
+
+    fraudml_build(other_home, tmp_path)
+
+    found = rows(other_home, "select firm_name from marts.firm_years order by fiscal_year")
+    assert found == [(None,), ("青河实业",), ("ST青河",), ("ST青河",)]
+    assert rows(other_home, "select distinct is_fraud from marts.samples_csmar") == [(None,)]
+    notes = rows(other_home, "select note from audit.notes where dataset = 'csmar'")
+    assert any("no fraud labels" in note and "STK_Violation_Main" in note for (note,) in notes)
+
+
 def test_the_misaligned_ratio_block_of_the_real_sample_is_set_aside(shared, other_home, tmp_path):
     shutil.copy2(shared / "data" / "tipdm-wide" / "房地产业.csv", tmp_path)
 
