@@ -24,7 +24,11 @@ csv.field_size_limit(2**24)
 def decode(member: Member) -> str | None:
     """The file's text, or None if it is in no encoding that the vendors or Excel use."""
     encodings = ["utf_8", "utf_16", "gb18030", "cp950"]
-    match = from_bytes(member.data, cp_isolation=encodings).best()
+    # The defaults suit prose: they sample too little of a wide table to meet its names, and take
+    # the rare characters of names for damage.
+    match = from_bytes(
+        member.data, steps=32, chunk_size=4096, threshold=1.0, cp_isolation=encodings
+    ).best()
     return None if match is None else str(match)
 
 
