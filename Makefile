@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test lint pins
+.PHONY: install demo test suite lint types style pins
 
 install: $(INSTALLED)
 
@@ -18,18 +18,27 @@ $(INSTALLED): requirements.txt pyproject.toml
 demo: install
 	$(BIN)/fraudml demo
 
-test: lint .venv/duckdb1
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
+# mypy's first run takes over a minute on one core, so it goes beside the rest.
+test: install
+	$(MAKE) --no-print-directory --jobs=2 types suite
+
+suite: style .venv/duckdb1
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup \
+		--no-loadscope-reorder $(PYTEST_ARGS)
 
 # An old client, to test that the warehouse opens in it.
 .venv/duckdb1: | $(INSTALLED)
 	$(BIN)/uv pip install --quiet --python .venv --target $@ --only-binary :all: \
 		--resolution lowest-direct 'duckdb>=1.0,<2'
 
-lint: install
+lint: types style
+
+types: install
+	$(BIN)/mypy
+
+style: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint dbt_project --processes 0
 

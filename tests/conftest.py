@@ -1,7 +1,17 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+# Idle numeric threads would spin on the cores that the other test workers need.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
+# One worker runs each of these, so that its warehouse is built once, and each other file. They
+# start first, so that short tests come last and the workers end together.
+GROUPS = ("test_manual", "flows/", "dbt_project/marts/", "report/")
+SLOW = ("dbt_project/", "warehouse/", "studies/")
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -18,6 +28,17 @@ def shared():
 
 def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="fail every test that skips")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    def file_of(item):
+        return item.nodeid.removeprefix("tests/").partition("::")[0]
+
+    items.sort(key=lambda item: [not file_of(item).startswith(path) for path in GROUPS + SLOW])
+    for item in items:
+        group = next(filter(file_of(item).startswith, GROUPS), file_of(item))
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -47,13 +47,13 @@ class Newcomer:
             [UV, "build", "--wheel", "--no-build-isolation", *common, source], check=True
         )
         [wheel] = source.glob("dist/*.whl")
-        install = [UV, "pip", "install", "--no-deps", "--target", self.site, *common, wheel]
-        subprocess.run(install, check=True)
+        install = [UV, "pip", "install", "--no-deps", "--compile-bytecode", "--target", self.site]
+        subprocess.run([*install, *common, wheel], check=True)
         self.installed = listing(self.site)
         self.desk.mkdir()
 
-    def python(self, *arguments):
-        variables = {"PYTHONPATH": str(self.site), "FRAUDML_WAREHOUSE": str(self.warehouse)}
+    def python(self, *arguments, **variables):
+        variables |= {"PYTHONPATH": str(self.site), "FRAUDML_WAREHOUSE": str(self.warehouse)}
         done = subprocess.run(
             [sys.executable, *arguments],
             cwd=self.desk,
@@ -70,7 +70,9 @@ class Newcomer:
         words = tuple(shlex.split(line, comments=True))
         if words not in self.done:
             self.done.add(words)
-            self.python("-m", *words)
+            # Each worker imports the libraries again, so only the hardest study is given two.
+            cores = "2" if "cnn-svm" in words else "1"
+            self.python("-m", *words, LOKY_MAX_CPU_COUNT=cores)
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,9 @@ from fraudml.warehouse.build import build_marts
 from fraudml.warehouse.database import connect
 from fraudml.warehouse.project import PROJECT
 
+# The `dbt` command, with fewer garbage collections to save the suite's time.
+_DBT = "import gc; gc.set_threshold(200_000); from dbt.cli.main import cli; cli()"
+
 
 def fraudml_build(home, folder):
     home.folder.mkdir(exist_ok=True)
@@ -24,7 +27,7 @@ def dbt(home, *arguments):
         "DBT_LOG_PATH": scratch,
     }
     return subprocess.run(
-        [sys.executable, "-c", "from dbt.cli.main import cli; cli()", *arguments],
+        [sys.executable, "-c", _DBT, *arguments],
         cwd=PROJECT,
         env=os.environ | variables,
         capture_output=True,

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from filelock import FileLock
 
 from fraudml.flows.session import prefect_session
 from fraudml.home import Home
@@ -43,22 +42,18 @@ class FirstRun:
 
 @pytest.fixture(scope="session")
 def first_run(tmp_path_factory):
-    """One whole run as a user makes it, shared by all workers. Its TipDM file has no labels."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "first-run"
-    home, output = Home(folder / "warehouse"), folder / "output.json"
-    with FileLock(folder.with_suffix(".lock")):
-        if not output.exists():
-            _write_inputs(home)
-            (folder / "user").mkdir(exist_ok=True)
-            (folder / "sitecustomize.py").write_text(OBSERVER)
-            path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
-            variables = {"HOME": str(folder / "user"), "OBSERVED": str(folder / "observed")}
-            done = fraudml(home, "run", PYTHONPATH=path, PREFECT_API_URL="", **variables)
-            assert done.returncode == 0, done.stderr
-            output.write_text(json.dumps([done.stdout, done.stderr]))
+    """One whole run as a user makes it. Its TipDM file has no labels."""
+    folder = tmp_path_factory.mktemp("first-run")
+    home = Home(folder / "warehouse")
+    _write_inputs(home)
+    (folder / "user").mkdir()
+    (folder / "sitecustomize.py").write_text(OBSERVER)
+    path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+    variables = {"HOME": str(folder / "user"), "OBSERVED": str(folder / "observed")}
+    done = fraudml(home, "run", PYTHONPATH=path, PREFECT_API_URL="", **variables)
+    assert done.returncode == 0, done.stderr
     addresses = [json.loads(line) for line in (folder / "observed").read_text().splitlines()]
-    return FirstRun(home, *json.loads(output.read_text()), addresses, folder / "user")
+    return FirstRun(home, done.stdout, done.stderr, addresses, folder / "user")
 
 
 def _write_inputs(home):

@@ -66,7 +66,11 @@ class Market:
         if self.cases is not None:
             cases = self.cases.with_columns(dataset=pl.lit("panel"))
             cases.write_csv(home.extracts() / "cases.csv")
-        build_marts(home, home.database, home.extracts(), settings)
+        # dbt's parse cache holds for one path only, so every market is built in the same place.
+        workshop = Home(folder.with_name("workshop"))
+        workshop.folder.mkdir(exist_ok=True)
+        build_marts(workshop, workshop.database, home.extracts(), settings)
+        workshop.database.rename(home.database)
         return home
 
 
