@@ -59,7 +59,7 @@ DEPARTURES = (
 def run(lab: Lab) -> Findings:
     check_spec(network_spec(lab))
     require_frauds(lab, lab.rows)
-    seeds = range(lab.seed, lab.seed + lab.pick(3, 30, 1000))
+    seeds = range(lab.seed, lab.seed + lab.pick(3, 10, 1000))
     splits = [split_rows(lab, lab.rows, lab.y[lab.rows], seed) for seed in seeds]
     networks = train_networks(lab, "Repeated splits", splits)
     compared = compare_on(lab, "Repeated splits", splits, networks)

@@ -94,7 +94,7 @@ def split_after_oversampling(lab: Lab, rows: Rows, labels: Mask, seed: int) -> T
 def _three_way(lab: Lab, holdout: Holdout, parts: Sequence[Rows], seed: int) -> ThreeWay:
     rows, labels = holdout.train, holdout.train_labels
     train, validation = parts
-    most = lab.pick(5000, 12_000, None)
+    most = lab.pick(5000, 8000, None)
     train = train[capped(labels[train], most, seed)]
     validation = validation[capped(labels[validation], most and most // 3, seed)]
     smaller = replace(holdout, train=rows[train], train_labels=labels[train])
