@@ -8,9 +8,9 @@ from hypothesis import settings
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
-# One worker runs each of these, so that its warehouse is built once, and each other file. They
-# start first, so that short tests come last and the workers end together.
+# A group stays on one worker, so that its warehouse is built once. Any other file is its own group.
 GROUPS = ("test_manual", "flows/", "dbt_project/marts/", "report/")
+# The groups start first and then these, so that short tests come last and the workers end together.
 SLOW = ("dbt_project/", "warehouse/", "studies/")
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)

@@ -37,6 +37,12 @@ def test_names_are_read_whether_dense_or_lost_among_digits(encoding, width):
         assert decode(Member("p.csv", text.encode())) == text
 
 
+@pytest.mark.parametrize("word", ["單季", "產業", "Café"])
+def test_one_word_of_utf_8_is_not_taken_for_another_encoding(word):
+    text = panel([word], 240)
+    assert decode(Member("p.csv", text.encode())) == text
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
 def test_text_cut_inside_a_character_is_refused(read, encoding):
     text = panel(names_in("gb18030"), 0)

@@ -26,9 +26,9 @@ def decode(member: Member) -> str | None:
     encodings = ["utf_8", "utf_16", "gb18030", "cp950"]
     # The defaults suit prose: they sample too little of a wide table to meet its names, and take
     # the rare characters of names for damage.
-    match = from_bytes(
-        member.data, steps=32, chunk_size=4096, threshold=1.0, cp_isolation=encodings
-    ).best()
+    found = from_bytes(member.data, steps=32, chunk_size=4096, threshold=1, cp_isolation=encodings)
+    # The best reading comes first, but other text is almost never valid UTF-8 by chance.
+    match = min(found, key=lambda reading: reading.encoding != "utf_8", default=None)
     return None if match is None else str(match)
 
 
